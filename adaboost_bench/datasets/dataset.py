@@ -1,0 +1,53 @@
+"""The one type that every name, file and service becomes."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column. A nominal one has `values`, and its cells are indices into them."""
+
+    name: str
+    kind: Literal["number", "nominal", "date"] = "number"
+    values: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows ready to be split.
+
+    X : (n_rows, n_features) float64, dense or CSR, with NaN for a missing cell.
+    y : (n_rows,) indices into `classes`, or for label sets an (n_rows, n_labels) 0/1 matrix.
+    classes : the declared classes in order, or the labels' names.
+    targets : the names of the target columns.
+    checksum : SHA-256 of everything here that a fit or a split can depend on.
+    lines : (n_rows,) where each row stands in its file, counted from 1.
+    test_rows : the standard test set's rows, if there is one.
+    groups : (n_rows,) ids of rows that must stay on one side of every split, if there are any.
+    positive : for two classes, the index of the class that F1 is about.
+    files : the SHA-256 of each source file, by file name.
+    notices : what reading and the leak checks found, a sentence each.
+    """
+
+    name: str
+    X: np.ndarray | sparse.csr_array
+    y: np.ndarray
+    features: tuple[Feature, ...]
+    classes: tuple[str, ...]
+    targets: tuple[str, ...]
+    checksum: str
+    lines: np.ndarray
+    test_rows: np.ndarray | None = None
+    groups: np.ndarray | None = None
+    positive: int | None = None
+    leaks_targets: bool = False
+    files: dict[str, str] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
+
+    @property
+    def is_multilabel(self) -> bool:
+        return self.y.ndim == 2

@@ -1,0 +1,17 @@
+"""The one error that stands for bad input rather than a fault in the program."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input or missing data. The message says what, where and how to mend it."""
+
+
+def suggestion(wrong: str, valid: Iterable[str]) -> str:
+    """Name the valid word nearest to a misspelt one, or list the choices if none is near."""
+    by_folded = {name.casefold(): name for name in valid}
+    if nearest := get_close_matches(wrong.casefold(), by_folded, n=1):
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    names = list(by_folded.values())
+    return f"Choose from {', '.join(names[:20])}{', ...' if len(names) > 20 else '.'}"

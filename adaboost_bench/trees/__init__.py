@@ -1,0 +1,1 @@
+"""The compiled weak learners: prepared columns -> flat arrays -> predictions."""
