@@ -1,0 +1,44 @@
+"""Names, files and services become one Dataset type."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .catalog import CATALOG
+    from .dataset import Dataset, Feature
+    from .download import cache_folder
+    from .formats import is_data_file
+    from .limits import require_memory
+    from .load import load_dataset, read_features
+    from .spec import DatasetSpec
+
+__all__ = [
+    "CATALOG",
+    "Dataset",
+    "DatasetSpec",
+    "Feature",
+    "cache_folder",
+    "is_data_file",
+    "load_dataset",
+    "read_features",
+    "require_memory",
+]
+
+# Imported on first use, so that checking a config does not pay for pandas and Arrow.
+_MODULES = {
+    "CATALOG": "catalog",
+    "Dataset": "dataset",
+    "DatasetSpec": "spec",
+    "Feature": "dataset",
+    "cache_folder": "download",
+    "is_data_file": "formats",
+    "load_dataset": "load",
+    "read_features": "load",
+    "require_memory": "limits",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)

@@ -1,0 +1,39 @@
+"""The sizes past which data is refused."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from ..errors import InputError
+
+MAX_CLASSES = 1_000
+MAX_FILE_BYTES = 4 * 10**9
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+def require_file_size(n_bytes: int, what: str) -> None:
+    if n_bytes > MAX_FILE_BYTES:
+        raise InputError(f"{what} is over the limit of {MAX_FILE_BYTES / 1e9:g} GB.")
+
+
+def require_memory(n_bytes: float, what: str) -> None:
+    """Refuse a step that needs more memory than this process can still get."""
+    if n_bytes > (free := _free_memory()):
+        raise InputError(
+            f"{what} needs about {n_bytes / 1e9:,.1f} GB of memory, and the limit here is "
+            f"{free / 1e9:,.1f} GB. Use fewer rows or columns."
+        )
+
+
+def _free_memory() -> int:
+    import psutil
+
+    process = psutil.Process()
+    used = process.memory_info()
+    free = [psutil.virtual_memory().available]
+    if hasattr(psutil, "RLIMIT_AS"):
+        cap, _ = process.rlimit(psutil.RLIMIT_AS)
+        if cap != psutil.RLIM_INFINITY:
+            free.append(cap - used.vms)
+    with suppress(OSError, ValueError):
+        free.append(int(_CONTAINER_LIMIT.read_text("ascii")) - used.rss)
+    return max(min(free), 0)

@@ -1,0 +1,88 @@
+"""What a config may say under `dataset`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from ..errors import suggestion
+from .catalog import CATALOG
+from .formats import is_data_file, plain_stem
+
+
+def _as_text(value: Any) -> Any:
+    """Undo YAML's typing of a column or class called 2024 or true."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _as_list(value: Any) -> Any:
+    if value is None:
+        return ()
+    return (value,) if isinstance(value, str | int | float) else value
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Columns = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
+ServiceId = Annotated[int, Field(gt=0, lt=10**9)]
+
+
+class DatasetSpec(BaseModel):
+    """A catalog name, a file or a service's id, and how to read it.
+
+    Beside `path`, `uci` or `openml`, `name` only says what tables call the data.
+    """
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: Text | None = None
+    path: Path | None = None
+    uci: ServiceId | None = None
+    openml: ServiceId | None = None
+    target: Columns = ()
+    test_path: Path | None = None
+    sheet: Text | None = None
+    drop: Columns = ()
+    keep: Columns = ()
+    nominal: Columns = ()
+    positive: Text | None = None
+    group: Text = "auto"
+    leak_targets: bool = False
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_bare_value(cls, value: Any) -> Any:
+        if isinstance(value, Path) or (isinstance(value, str) and is_data_file(value)):
+            return {"path": value}
+        return {"name": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _check_source(self) -> Self:
+        sources = [key for key in ("path", "uci", "openml") if getattr(self, key) is not None]
+        if len(sources) > 1:
+            raise ValueError(f"give only one of {' and '.join(sources)}")
+        if not sources and self.name is None:
+            raise ValueError("give a catalog name, or one of path, uci and openml")
+        if not sources and self.name not in CATALOG:
+            raise ValueError(f"unknown data set {self.name!r}. {suggestion(self.label, CATALOG)}")
+        return self
+
+    @property
+    def label(self) -> str:
+        """The name of the Dataset that this loads."""
+        if self.name is not None:
+            return self.name
+        if self.path is not None:
+            return plain_stem(self.path)
+        return f"uci-{self.uci}" if self.uci else f"openml-{self.openml}"
+
+    def relative_to(self, folder: Path | str) -> Self:
+        """Copy the spec, with its relative paths taken to start at `folder`."""
+        paths = {"path": self.path, "test_path": self.test_path}
+        return self.model_copy(
+            update={key: Path(folder, path.expanduser()) for key, path in paths.items() if path}
+        )

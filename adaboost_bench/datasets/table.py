@@ -1,0 +1,161 @@
+"""What a reader is asked for, and the coded table that it gives back."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from ..errors import InputError, suggestion
+from .dataset import Feature
+
+Matrix = np.ndarray | sparse.csr_array
+PLAIN_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+CHUNK_CELLS = 500_000
+
+
+@dataclass
+class Request:
+    """What is known about a file before it is read, and what reading it has shown so far.
+
+    source : the file as the user named it.
+    targets : columns that a row needs a value in.
+    text : columns whose cells stay as written.
+    skip : columns that will not be used, and so are not parsed.
+    known : columns that must be there, with the kinds that they had in training.
+    chunked : yield some CHUNK_CELLS cells at a time, and parse only the known columns.
+    decimal, day_first : as given or, once a cell has settled it, as found.
+    """
+
+    source: Path
+    targets: Sequence[str] = ()
+    text: Sequence[str] = ()
+    skip: Sequence[str] = ()
+    known: Sequence[Feature] = ()
+    chunked: bool = False
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def expected_names(self) -> set[str]:
+        """Folded names by which the header row can be recognised."""
+        return {fold(name) for name in (*self.targets, *(known.name for known in self.known))}
+
+    def note(self, notice: str) -> None:
+        if notice not in self.notices:
+            self.notices.append(notice)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every column of a file, coded as in Dataset.X. `targets` are those that the file names."""
+
+    features: tuple[Feature, ...]
+    cells: Matrix
+    lines: np.ndarray
+    targets: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    def column(self, index: int) -> np.ndarray:
+        if isinstance(self.cells, np.ndarray):
+            return self.cells[:, index]
+        return self.cells[:, [index]].toarray().ravel()
+
+    def take_rows(self, rows: np.ndarray) -> "Table":
+        return replace(self, cells=self.cells[rows], lines=self.lines[rows])
+
+    def take_columns(self, indices: Sequence[int]) -> "Table":
+        features = tuple(self.features[index] for index in indices)
+        if isinstance(self.cells, np.ndarray):
+            return replace(self, features=features, cells=self.cells.take(indices, axis=1))
+        return replace(self, features=features, cells=self.cells[:, list(indices)].sorted_indices())
+
+    def with_columns(self, columns: dict[int, tuple[Feature, np.ndarray]]) -> "Table":
+        """Copy the table with the columns at some indices replaced."""
+        if not columns:
+            return self
+        features = list(self.features)
+        for index, (feature, _) in columns.items():
+            features[index] = feature
+        block = np.column_stack([cells for _, cells in columns.values()])
+        if isinstance(self.cells, np.ndarray):
+            cells = self.cells.copy()
+            cells[:, list(columns)] = block
+        else:
+            order = np.arange(len(features))
+            order[list(columns)] = len(features) + np.arange(len(columns))
+            both = sparse.hstack([self.cells, sparse.csr_array(block)], format="csr")
+            cells = both[:, order].sorted_indices()
+        return replace(self, features=tuple(features), cells=cells)
+
+
+def fold(name: str) -> str:
+    """Remove the differences of case and spacing that do not make another name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def match_names(wanted: Iterable[str], names: Sequence[str]) -> list[int | None]:
+    """Find each wanted name: exactly, or else as the only one that differs in case or spacing."""
+    exact = {name: index for index, name in enumerate(names)}
+    loose: dict[str, int | None] = {}
+    for index, folded in enumerate(map(fold, names)):
+        loose[folded] = None if folded in loose else index
+    return [exact[name] if name in exact else loose.get(fold(name)) for name in wanted]
+
+
+def find_columns(wanted: Sequence[str], names: Sequence[str], purpose: str) -> list[int]:
+    """Find each wanted column, or say which are absent."""
+    found = match_names(wanted, names)
+    absent = [name for name, index in zip(wanted, found, strict=True) if index is None]
+    if absent:
+        taken = set(found)
+        others = [name for index, name in enumerate(names) if index not in taken]
+        advice = f" {suggestion(absent[0], map(printable, others))}" if others else ""
+        if all(is_number(name) for name in names[:-1] or names):
+            advice = " The first row must hold the columns' names."
+        raise InputError(f"there is no column {listing(absent, 20)} ({purpose}).{advice}")
+    return [index for index in found if index is not None]
+
+
+def require_distinct(names: Sequence[str]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"two columns have the name {listing(repeated)}. Rename one.")
+
+
+def is_number(text: str) -> bool:
+    return re.fullmatch(PLAIN_NUMBER, text) is not None
+
+
+def number_text(number: float) -> str:
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def in_order(values: Iterable[str]) -> tuple[str, ...]:
+    """Sort distinct values, by size if they are all numbers."""
+    ordered = sorted(set(values))
+    return tuple(sorted(ordered, key=float) if all(map(is_number, ordered)) else ordered)
+
+
+def printable(text: str) -> str:
+    return repr(text[:60])[1:-1] + "..." * (len(text) > 60)
+
+
+def quoted(text: str) -> str:
+    """Show a user's text in a message: short, and with no control characters."""
+    return repr(text[:60]) + "..." * (len(text) > 60)
+
+
+def listing(items: Sequence[str] | np.ndarray, most: int = 5) -> str:
+    """Show the first few names or line numbers in a message."""
+    shown = ", ".join(quoted(item) if isinstance(item, str) else str(item) for item in items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
