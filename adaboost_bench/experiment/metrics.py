@@ -1,0 +1,240 @@
+"""The metrics: one function each, and a line in `METRICS`. None is ever class-weighted."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+FIT_SECONDS = "fit_seconds"
+
+
+@dataclass(frozen=True)
+class Answers:
+    """A model's answers beside the truth, with the counts that the metrics share.
+
+    truth, predicted : (n_rows,) class indices, or (n_rows, n_classes) 0/1 for label sets.
+    scores : (n_rows, n_classes), higher for likelier; only for metrics that need them.
+    positive : for two classes, the one that F1, precision and recall are about.
+    """
+
+    truth: np.ndarray
+    predicted: np.ndarray
+    n_classes: int
+    positive: int | None = None
+    scores: np.ndarray | None = None
+
+    @property
+    def is_multilabel(self) -> bool:
+        return self.truth.ndim == 2
+
+    @cached_property
+    def correct(self) -> np.ndarray:
+        return self.truth == self.predicted
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """(3, n_classes): how often each class is rightly predicted, predicted and true."""
+        if self.is_multilabel:
+            parts = (self.truth * self.correct, self.predicted, self.truth)
+            return np.array([np.count_nonzero(part, axis=0) for part in parts])
+        parts = (self.truth[self.correct], self.predicted, self.truth)
+        return np.array([np.bincount(part, minlength=self.n_classes) for part in parts])
+
+    @cached_property
+    def macro_counts(self) -> np.ndarray:
+        """Every label, but only the classes that are in the truth or the predictions."""
+        return self.counts if self.is_multilabel else self.counts[:, self.counts.any(axis=0)]
+
+    @cached_property
+    def micro_counts(self) -> np.ndarray:
+        return self.counts.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def usual_counts(self) -> np.ndarray:
+        """Micro for label sets, the positive class of two, and otherwise macro."""
+        if self.is_multilabel:
+            return self.micro_counts
+        return self.macro_counts if self.positive is None else self.counts[:, [self.positive]]
+
+    @cached_property
+    def relevant(self) -> np.ndarray:
+        """(n_rows, n_classes) bool: the truth as label sets."""
+        if self.is_multilabel:
+            return self.truth != 0
+        return self.truth[:, None] == np.arange(self.n_classes)
+
+    @cached_property
+    def ranks(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each cell, how many of its row's labels, and of its true ones, score as high."""
+        from scipy.stats import rankdata
+
+        descending = np.negative(self.confidences)
+        among_true = np.where(self.relevant, descending, np.inf)
+        return rankdata(descending, "max", axis=1), rankdata(among_true, "max", axis=1)
+
+    @property
+    def confidences(self) -> np.ndarray:
+        assert self.scores is not None, "the metric must be listed with needs_scores"
+        return self.scores
+
+
+def _mean_ratio(above: np.ndarray, below: np.ndarray) -> float:
+    """The mean of above / below over whole counts, with 0 / 0 as 0."""
+    return (above / np.maximum(below, 1)).sum() / len(above)
+
+
+def _mean_f1(counts: np.ndarray) -> float:
+    return _mean_ratio(2 * counts[0], counts[1] + counts[2])
+
+
+def label_f1(answers: Answers) -> list[float]:
+    return [float(_mean_f1(column[:, None])) for column in answers.counts.T]
+
+
+def accuracy(answers: Answers) -> float:
+    return np.count_nonzero(answers.correct) / answers.correct.size
+
+
+def error(answers: Answers) -> float:
+    return np.count_nonzero(~answers.correct) / answers.correct.size
+
+
+def subset_accuracy(answers: Answers) -> float:
+    return answers.correct.all(axis=1).mean() if answers.is_multilabel else accuracy(answers)
+
+
+def f1(answers: Answers) -> float:
+    return _mean_f1(answers.usual_counts)
+
+
+def f1_micro(answers: Answers) -> float:
+    return _mean_f1(answers.micro_counts)
+
+
+def f1_macro(answers: Answers) -> float:
+    return _mean_f1(answers.macro_counts)
+
+
+def precision(answers: Answers) -> float:
+    return _mean_ratio(answers.usual_counts[0], answers.usual_counts[1])
+
+
+def recall(answers: Answers) -> float:
+    return _mean_ratio(answers.usual_counts[0], answers.usual_counts[2])
+
+
+def balanced_accuracy(answers: Answers) -> float:
+    hits, predicted, true = answers.counts
+    if not answers.is_multilabel:
+        return _mean_ratio(hits[true > 0], true[true > 0])
+    false = len(answers.truth) - true
+    recalls = hits / np.maximum(true, 1) + (false - predicted + hits) / np.maximum(false, 1)
+    return np.mean(recalls / (np.sign(true) + np.sign(false)))
+
+
+def _mean_over_classes(answers: Answers, score: Callable[..., float]) -> float:
+    """Average a one-against-the-rest score; NaN if no class has rows on both sides."""
+    classes = range(answers.n_classes) if answers.positive is None else [answers.positive]
+    values = [
+        score(answers.relevant[:, column], answers.confidences[:, column])
+        for column in classes
+        if 0 < answers.counts[2, column] < len(answers.truth)
+    ]
+    return float(np.mean(values)) if values else np.nan
+
+
+def _area_under_roc(is_true: np.ndarray, scores: np.ndarray) -> float:
+    from scipy.stats import rankdata
+
+    n_true = np.count_nonzero(is_true)
+    pairs_won = rankdata(scores)[is_true].sum() - n_true * (n_true + 1) / 2
+    return pairs_won / (n_true * (len(scores) - n_true))
+
+
+def roc_auc(answers: Answers) -> float:
+    return _mean_over_classes(answers, _area_under_roc)
+
+
+def ranking_losses(answers: Answers) -> np.ndarray:
+    """Each row's share of (true, false) label pairs out of order. A tie is out of order."""
+    among_all, among_true = answers.ranks
+    n_true = answers.relevant.sum(axis=1)
+    wrong_pairs = ((among_all - among_true) * answers.relevant).sum(axis=1)
+    return wrong_pairs / np.maximum(n_true * (answers.n_classes - n_true), 1)
+
+
+def ranking_loss(answers: Answers) -> float:
+    return ranking_losses(answers).mean()
+
+
+def one_error(answers: Answers) -> float:
+    top = answers.confidences.argmax(axis=1)
+    return 1 - answers.relevant[np.arange(len(top)), top].mean()
+
+
+def coverage(answers: Answers) -> float:
+    return (answers.ranks[0] * answers.relevant).max(axis=1).mean()
+
+
+def average_precision(answers: Answers) -> float:
+    if not answers.is_multilabel:
+        from sklearn.metrics import average_precision_score
+
+        return _mean_over_classes(answers, average_precision_score)
+    among_all, among_true = answers.ranks
+    n_true = answers.relevant.sum(axis=1)
+    precisions = (among_true / among_all * answers.relevant).sum(axis=1) / np.maximum(n_true, 1)
+    return np.where(n_true > 0, precisions, 1).mean()
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`name` heads a column; `kinds` qualifies it for two classes, more, and label sets."""
+
+    compute: Callable[[Answers], float]
+    name: str
+    description: str
+    kinds: tuple[str, str, str] = ("", "", "")
+    higher_is_better: bool = True
+    needs_scores: bool = False
+
+    def title(self, positive: str | None, is_multilabel: bool) -> str:
+        kind = self.kinds[2 if is_multilabel else 1 if positive is None else 0].format(positive)
+        return f"{self.name} ({kind})" if kind else self.name
+
+
+_USUAL = ("{}", "macro", "micro")
+_PER_LABEL = ("", "", "per label")
+_LOSS: dict = {"higher_is_better": False}
+_RANKING: dict = {"needs_scores": True}
+
+# fmt: off
+METRICS: dict[str, Metric] = {
+    "accuracy": Metric(accuracy, "Accuracy", "Share of rows, or of labels, right", _PER_LABEL),
+    "error": Metric(error, "Error", "1 minus accuracy", _PER_LABEL, **_LOSS),
+    "f1": Metric(f1, "F1", "Of the positive class of two; macro for more; micro for sets", _USUAL),
+    "f1_micro": Metric(f1_micro, "F1 (micro)", "F1 of the counts summed over classes or labels"),
+    "f1_macro": Metric(f1_macro, "F1 (macro)", "Mean F1 of the labels, or the classes that occur"),
+    "precision": Metric(precision, "Precision", "Averaged as f1 is", _USUAL),
+    "recall": Metric(recall, "Recall", "Averaged as f1 is", _USUAL),
+    "balanced_accuracy": Metric(balanced_accuracy, "Balanced accuracy", "Mean recall of classes"),
+    "hamming_loss": Metric(error, "Hamming loss", "Share of (row, label) pairs wrong", **_LOSS),
+    "subset_accuracy": Metric(subset_accuracy, "Subset accuracy", "Share of rows wholly right"),
+    "roc_auc": Metric(
+        roc_auc, "ROC AUC", "Each class against the rest", ("", "macro", "macro"), **_RANKING),
+    "ranking_loss": Metric(
+        ranking_loss, "Ranking loss", "Share of label pairs out of order", **_LOSS, **_RANKING),
+    "one_error": Metric(
+        one_error, "One-error", "Share of rows whose top label is false", **_LOSS, **_RANKING),
+    "coverage": Metric(
+        coverage, "Coverage", "Top labels needed to cover the true ones", **_LOSS, **_RANKING),
+    "average_precision": Metric(
+        average_precision, "Average precision", "Over rows; for label sets, over a row's labels",
+        ("{}", "macro", "label ranking"), **_RANKING),
+}
+# fmt: on
+
+
+def score(answers: Answers, names: Iterable[str]) -> dict[str, float]:
+    return {name: float(METRICS[name].compute(answers)) for name in names}

@@ -1,0 +1,237 @@
+"""What a run returns: every fit's record, and the tables made of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from adaboost_bench.experiment.config import Config
+from adaboost_bench.experiment.metrics import FIT_SECONDS, Metric
+
+
+@dataclass(frozen=True, kw_only=True)
+class LossCurve:
+    """A booster's loss after each of `rounds`, beside the theoretical bound on `train`.
+
+    loss : "error", "hamming_loss" or "ranking_loss".
+    weighted : whether `train` is weighted by the class weights, as its bound is.
+    bound : NaN where none holds.
+    """
+
+    loss: str
+    weighted: bool
+    rounds: list[int]
+    train: list[float]
+    held_out: list[float]
+    bound: list[float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeavyRow:
+    """A training row that boosting found hard. `weight` is 1 for a row of average weight."""
+
+    line: int
+    label: str
+    predicted: str
+    weight: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnostics:
+    """A closer look at one fit. A part that the model or the data does not have is empty.
+
+    split : the held-out rows that were looked at, "validate" or "test".
+    confusion : counts by [true class][predicted class], in the order of `DataSummary.classes`.
+    label_f1 : F1 by label, for label sets.
+    importances : by feature of the user's file, largest first; at most 30.
+    margins : for "train" and `split`, the 0th, 1st, ... 100th percentile of the margins.
+    heaviest_rows : at most 20, heaviest first.
+    """
+
+    split: str
+    confusion: list[list[int]] = field(default_factory=list)
+    label_f1: dict[str, float] = field(default_factory=dict)
+    importances: dict[str, float] = field(default_factory=dict)
+    curve: LossCurve | None = None
+    margins: dict[str, list[float]] = field(default_factory=dict)
+    heaviest_rows: list[HeavyRow] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Outcome:
+    """What came of fitting one model on one split. If `failure` is set, the rest is empty.
+
+    sizes : rows by split name. scores : by split name, then metric.
+    one_class : the model gave one and the same answer for every row.
+    rounds, stop_reason, stop_explanation : for boosters.
+    failed_first_round : boosting stopped in round 1 with too large an error.
+    tuned : the parameters that `tune` chose.
+    diagnostics : only for the first fold of the first repeat, and not in sweeps.
+    """
+
+    failure: str | None = None
+    sizes: dict[str, int] = field(default_factory=dict)
+    scores: dict[str, dict[str, float]] = field(default_factory=dict)
+    fit_seconds: float = 0.0
+    predict_seconds: float = 0.0
+    one_class: bool = False
+    rounds: int | None = None
+    stop_reason: str | None = None
+    stop_explanation: str | None = None
+    failed_first_round: bool = False
+    tuned: dict[str, Any] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    diagnostics: Diagnostics | None = None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Fit(Outcome):
+    """An outcome and its place in the tables. `dataclasses.asdict` of it is plain data.
+
+    setting : the swept keys' values, as in the tables' columns.
+    repeat, fold : counted from 1. With `folds: 0` the fold is 1.
+    reused : it came from the cache, and its times are an earlier run's.
+    """
+
+    dataset: str
+    model: str
+    setting: dict[str, Any]
+    repeat: int
+    fold: int
+    reused: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataSummary:
+    """A data set as the run saw it.
+
+    classes : rows by class, or by label for label sets, in declared order.
+    positive : the class that `f1` is about, for two classes.
+    standard_test : the test set is the data's own, and so the same in every repeat.
+    metric_titles : what each of the config's metrics means here, such as "F1 (yes)".
+    """
+
+    name: str
+    n_rows: int
+    n_features: int
+    n_nominal: int
+    n_missing: int
+    n_groups: int | None
+    targets: tuple[str, ...]
+    classes: dict[str, int]
+    is_multilabel: bool
+    positive: str | None
+    standard_test: bool
+    leaks_targets: bool
+    checksum: str
+    files: dict[str, str]
+    notices: tuple[str, ...]
+    metric_titles: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSummary:
+    """A row of the table. `estimator` is its class's full name; only ours can be saved."""
+
+    name: str
+    is_algorithm: bool
+    estimator: str
+    can_be_saved: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """How far a run is, in fits. `done` includes `reused`; `latest` names the last model done."""
+
+    done: int
+    total: int
+    reused: int
+    latest: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Results:
+    """Everything that a run found. Rows come by data set, setting, model, repeat and fold.
+
+    A model that failed on any fold of a data set and setting has no rows for them in the
+    DataFrames, since a mean over the folds that happened to work would mislead.
+
+    models : the entries that ran, algorithms first.
+    majority_fits : the majority-class rule on the same splits, as the model "majority".
+    versions : of Python, this package and the libraries; "source" is a digest of our code.
+    notices : about the run. Those about the data are in `datasets`. Both have been logged.
+    """
+
+    config: Config
+    datasets: dict[str, DataSummary]
+    models: dict[str, ModelSummary]
+    metrics: dict[str, Metric]
+    fits: list[Fit] = field(repr=False)
+    majority_fits: list[Fit] = field(repr=False)
+    versions: dict[str, str]
+    notices: tuple[str, ...]
+    seconds: float
+
+    @property
+    def sweep_keys(self) -> list[str]:
+        return list(self.config.sweep)
+
+    @property
+    def failures(self) -> list[Fit]:
+        return [fit for fit in self.fits if fit.failure]
+
+    @property
+    def n_reused(self) -> int:
+        return sum(fit.reused for fit in self.fits)
+
+    @cached_property
+    def folds(self) -> pd.DataFrame:
+        """dataset, model, repeat, fold, split, metric, value, and a column per swept key."""
+        return self._scores(self.fits)
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """dataset, model, split, metric, mean, std (NaN for one fit), and the swept keys."""
+        return self._summarise(self.folds)
+
+    @cached_property
+    def majority(self) -> pd.DataFrame:
+        """The majority-class rule's scores, in the columns of `summary`."""
+        return self._summarise(self._scores(self.majority_fits))
+
+    @cached_property
+    def times(self) -> pd.DataFrame:
+        """The metric `fit_seconds` on the split "train", in the columns of `summary`."""
+        cells = ((fit, "train", FIT_SECONDS, fit.fit_seconds) for fit in _complete(self.fits))
+        return self._summarise(self._frame(cells))
+
+    def _scores(self, fits: list[Fit]) -> pd.DataFrame:
+        return self._frame(
+            (fit, split, metric, value)
+            for fit in _complete(fits)
+            for split, scores in fit.scores.items()
+            for metric, value in scores.items()
+        )
+
+    def _frame(self, cells: Iterable[tuple[Fit, str, str, float]]) -> pd.DataFrame:
+        columns = ["dataset", "model", "repeat", "fold", "split", "metric", "value"]
+        rows = [
+            (fit.dataset, fit.model, fit.repeat, fit.fold, *cell, *fit.setting.values())
+            for fit, *cell in cells
+        ]
+        return pd.DataFrame(rows, columns=columns + self.sweep_keys).astype({"value": float})
+
+    def _summarise(self, folds: pd.DataFrame) -> pd.DataFrame:
+        cell = ["dataset", "model", "split", "metric"]
+        grouped = folds.groupby(cell + self.sweep_keys, sort=False)["value"]
+        return grouped.agg(["mean", "std"]).reset_index()[[*cell, "mean", "std", *self.sweep_keys]]
+
+
+def _complete(fits: list[Fit]) -> list[Fit]:
+    def row(fit: Fit) -> tuple:
+        return (fit.dataset, fit.model, *fit.setting.values())
+
+    failed = {row(fit) for fit in fits if fit.failure}
+    return [fit for fit in fits if row(fit) not in failed]
