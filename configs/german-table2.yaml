@@ -1,0 +1,16 @@
+# The second paper's table 2: accuracy of AdaBoost.MDS with 20 to 80% of the rows for training.
+dataset: german
+evaluation: {folds: 0, test_size: 0.4, repeats: 20, seed: 42}
+metrics: [accuracy]
+algorithm:
+  # all_rows is the paper's relevance rule, predicted_class is ours, and random is a control.
+  - {model: adaboost_mds, name: mds_all_rows, relevance: all_rows}
+  - {model: adaboost_mds, name: mds_predicted_class, relevance: predicted_class}
+  - {model: adaboost_mds, name: mds_random, relevance: random}
+baselines:
+  # The paper's "AdaBoost" may be Weka's default of ten stumps, or C4.5 boosted by resampling.
+  - {model: adaboost_m1, name: adaboost_stumps, n_estimators: 10, max_depth: 1}
+  - {model: adaboost_m1, name: adaboost_resampling, estimator: c45, n_estimators: 10, resample: true}
+  - {model: adaboost_m1, name: adjusted_adaboost, estimator: c45, n_estimators: 10}
+sweep:
+  evaluation.test_size: [0.8, 0.6, 0.4, 0.2]
