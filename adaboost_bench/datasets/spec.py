@@ -80,6 +80,11 @@ class DatasetSpec(BaseModel):
             return plain_stem(self.path)
         return f"uci-{self.uci}" if self.uci else f"openml-{self.openml}"
 
+    @property
+    def group_columns(self) -> tuple[str, ...]:
+        """The column that `group` names, if it names one."""
+        return () if self.group in ("auto", "none") else (self.group,)
+
     def relative_to(self, folder: Path | str) -> Self:
         """Copy the spec, with its relative paths taken to start at `folder`."""
         paths = {"path": self.path, "test_path": self.test_path}

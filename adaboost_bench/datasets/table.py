@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ class Request:
     skip : columns that will not be used, and so are not parsed.
     known : columns that must be there, with the kinds that they had in training.
     chunked : yield some CHUNK_CELLS cells at a time, and parse only the known columns.
-    decimal, day_first : as given or, once a cell has settled it, as found.
+    conventions : the decimal marks and date orders that some column has left no doubt about.
     """
 
     source: Path
@@ -41,6 +42,8 @@ class Request:
     encoding: str | None = None
     decimal: str | None = None
     day_first: bool | None = None
+    separator: str | None = None
+    conventions: set[str | bool | None] = field(default_factory=set)
     notices: list[str] = field(default_factory=list)
 
     @property
@@ -71,13 +74,26 @@ class Table:
             return self.cells[:, index]
         return self.cells[:, [index]].toarray().ravel()
 
+    def columns(self) -> Iterator[np.ndarray]:
+        """Yield each column, contiguous and dense."""
+        if isinstance(self.cells, np.ndarray):
+            yield from map(np.ascontiguousarray, self.cells.T)
+            return
+        by_column = self.cells.tocsc()
+        for start, stop in pairwise(by_column.indptr):
+            column = np.zeros(len(self.lines))
+            column[by_column.indices[start:stop]] = by_column.data[start:stop]
+            yield column
+
     def take_rows(self, rows: np.ndarray) -> "Table":
         return replace(self, cells=self.cells[rows], lines=self.lines[rows])
 
     def take_columns(self, indices: Sequence[int]) -> "Table":
+        if list(indices) == list(range(len(self.features))):
+            return self
         features = tuple(self.features[index] for index in indices)
         if isinstance(self.cells, np.ndarray):
-            return replace(self, features=features, cells=self.cells.take(indices, axis=1))
+            return replace(self, features=features, cells=self.cells[:, list(indices)])
         return replace(self, features=features, cells=self.cells[:, list(indices)].sorted_indices())
 
     def with_columns(self, columns: dict[int, tuple[Feature, np.ndarray]]) -> "Table":
@@ -89,7 +105,7 @@ class Table:
             features[index] = feature
         block = np.column_stack([cells for _, cells in columns.values()])
         if isinstance(self.cells, np.ndarray):
-            cells = self.cells.copy()
+            cells = self.cells.copy(order="K")
             cells[:, list(columns)] = block
         else:
             order = np.arange(len(features))
@@ -155,7 +171,11 @@ def quoted(text: str) -> str:
     return repr(text[:60]) + "..." * (len(text) > 60)
 
 
-def listing(items: Sequence[str] | np.ndarray, most: int = 5) -> str:
+def listing(items: Sequence[str | int] | np.ndarray, most: int = 5) -> str:
     """Show the first few names or line numbers in a message."""
     shown = ", ".join(quoted(item) if isinstance(item, str) else str(item) for item in items[:most])
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def left_out(lines: Sequence[int] | np.ndarray, reason: str) -> str:
+    return f"Left out ({reason}): line{'s' * (len(lines) > 1)} {listing(lines)}."

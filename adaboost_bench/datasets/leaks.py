@@ -1,0 +1,135 @@
+"""Checks before any fit: features that give a target away, identifiers and twin rows."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from .dataset import Feature
+from .table import Matrix, Table, listing, quoted
+
+MIN_ROWS_PER_VALUE = 30
+# A feature "almost perfectly" predicts a target if it leaves this share of the majority's errors.
+NEARLY_PERFECT = 0.05
+# In fewer rows, distinct or shuffled values can be chance.
+MIN_ROWS_FOR_PATTERN = 20
+MAX_DISTINCT = 4_000
+
+
+def identifier_reason(feature: Feature, column: np.ndarray, lines: np.ndarray) -> str | None:
+    """Say why a column only names its rows, if it does."""
+    if feature.kind == "nominal" and len(feature.values) > 1:
+        present = column[~np.isnan(column)]
+        is_enough = len(present) >= min(len(column), MIN_ROWS_FOR_PATTERN)
+        if is_enough and len(feature.values) >= len(present) == len(np.unique(present)):
+            return "its values are all distinct"
+    if feature.kind == "number" and _counts_rows(column, lines):
+        return "it counts the rows"
+    return None
+
+
+def _counts_rows(column: np.ndarray, lines: np.ndarray) -> bool:
+    if len(column) < 3 or not column[0].is_integer() or not 0 < np.ptp(column) <= np.ptp(lines):
+        return False
+    steps = np.diff(column)
+    # Rows that were left out leave the same gaps in the count as in the lines.
+    if ((steps == 1) | (steps == np.diff(lines))).all():
+        return True
+    return len(column) >= MIN_ROWS_FOR_PATTERN and bool((np.diff(np.sort(column)) == 1).all())
+
+
+def check_target_copies(
+    table: Table, y: np.ndarray, targets: Sequence[str], kept: Collection[str]
+) -> list[str]:
+    """Refuse a feature that recodes a target; give notice of those that nearly predict one."""
+    Y = y if y.ndim == 2 else pd.factorize(y)[0]
+    totals = _count(np.zeros(len(Y), np.intp), 1, Y)[0]
+    n_classes = (totals > 0).sum(axis=1)
+    smallest = np.where(totals > 0, totals, len(Y)).min(axis=1)
+    copies, suspects = [], []
+    for feature, column in zip(table.features, table.columns(), strict=True):
+        if feature.name in kept:
+            continue
+        counts = _count_by_value(column, Y, totals)
+        errors = (counts.sum(axis=2) - counts.max(axis=2)).sum(axis=0)
+        is_copy = (errors == 0) & (len(counts) == n_classes) & (n_classes > 1)
+        is_leak = is_copy & (smallest >= MIN_ROWS_PER_VALUE)
+        is_close = is_copy | _predicts_nearly(counts, errors, feature)
+        copies += [(feature.name, targets[index]) for index in np.flatnonzero(is_leak)[:1]]
+        suspects += [(feature.name, targets[index]) for index in np.flatnonzero(is_close)[:1]]
+    if copies:
+        (name, target), others = copies[0], [name for name, _ in copies[1:]]
+        raise InputError(
+            f"the feature {quoted(name)} is a copy of the target {quoted(target)}: a leak, which "
+            f"would make every score perfect.{f' So is {listing(others)}.' if others else ''} "
+            "List it under `drop`, or under `keep` if it is really known before the target."
+        )
+    notices = [
+        f"The feature {quoted(name)} alone predicts {quoted(target)} almost perfectly. If it is "
+        "not known beforehand, list it under `drop`; `keep` ends this notice."
+        for name, target in suspects[:3]
+    ]
+    if rest := [name for name, _ in suspects[3:]]:
+        notices.append(f"These also predict a target almost perfectly: {listing(rest)}.")
+    return notices
+
+
+def _count_by_value(column: np.ndarray, Y: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """Count rows as (value, target, class), with the values ascending and NaN last."""
+    rows = np.flatnonzero(column)  # zeros are counted by subtraction, which suits sparse data
+    if len(rows) > MAX_DISTINCT and len(pd.unique(column[: 4 * MAX_DISTINCT])) > MAX_DISTINCT:
+        rows = np.linspace(0, len(column) - 1, MAX_DISTINCT).astype(np.intp)
+        codes, values = pd.factorize(column[rows], sort=True, use_na_sentinel=False)
+        return _count(codes, len(values), Y[rows], totals.shape[1])
+    codes, values = pd.factorize(np.append(column[rows], 0), sort=True, use_na_sentinel=False)
+    counts = _count(codes[:-1], len(values), Y[rows], totals.shape[1])
+    counts[codes[-1]] = totals - counts.sum(axis=0)
+    return counts if len(rows) < len(column) else np.delete(counts, codes[-1], axis=0)
+
+
+def _count(codes: np.ndarray, n_values: int, Y: np.ndarray, n_classes: int = 0) -> np.ndarray:
+    Y = Y[:, None] if Y.ndim == 1 else Y
+    shape = (n_values, Y.shape[1], n_classes or int(Y.max()) + 1)
+    cells = (codes[:, None] * shape[1] + np.arange(shape[1])) * shape[2] + Y
+    return np.bincount(cells.ravel(), minlength=int(np.prod(shape))).reshape(shape)
+
+
+def _predicts_nearly(counts: np.ndarray, errors: np.ndarray, feature: Feature) -> np.ndarray:
+    """Charge a rule for its size too, or any column of distinct values would be perfect."""
+    totals = counts.sum(axis=0)
+    if feature.kind == "nominal":
+        size = (counts.sum(axis=2) == 1).sum(axis=0)
+    else:
+        size = (np.diff(counts.argmax(axis=2), axis=0) != 0).sum(axis=0)
+    return errors + size < NEARLY_PERFECT * (totals.sum(axis=1) - totals.max(axis=1))
+
+
+def twin_groups(X: Matrix, test_rows: np.ndarray | None) -> tuple[np.ndarray | None, list[str]]:
+    """Give rows with identical features one id, unless repeats are the nature of the data."""
+    groups, distinct = pd.factorize(_row_hashes(X))
+    if len(distinct) == len(groups) or len(distinct) < len(groups) / 2:
+        return None, []
+    n_twins = (np.bincount(groups)[groups] > 1).sum()
+    notice = (
+        f"{n_twins:,} rows have a twin with the same features. Twins stay on one side of every "
+        "split; `group: none` lets them part."
+    )
+    if test_rows is not None:
+        n_crossing = np.isin(groups[test_rows], np.delete(groups, test_rows)).sum()
+        if n_crossing:
+            notice += f" The given test set is kept, though {n_crossing:,} of its rows have one."
+    return groups, [notice]
+
+
+def _row_hashes(X: Matrix) -> np.ndarray:
+    """Sum a 64-bit hash of each (column, value). Zeros may be left out of every row alike."""
+
+    def mix(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        bits = np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)
+        return pd.util.hash_array(pd.util.hash_array(bits) + columns.astype(np.uint64))
+
+    if isinstance(X, np.ndarray):
+        return sum(mix(column, np.array([index])) for index, column in enumerate(X.T))
+    sums = np.append(np.uint64(0), np.cumsum(mix(X.data, X.indices)))
+    return np.diff(sums[X.indptr])

@@ -1,0 +1,135 @@
+"""Get the table that a spec points to: a catalog entry, a user's file or a service's data."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError
+from .catalog import CATALOG, Entry
+from .dataset import Feature
+from .download import locate, sha256_of
+from .reading import blaming, read_tables, stack
+from .spec import DatasetSpec
+from .table import Request, Table, find_columns, listing, match_names
+
+
+@dataclass
+class Source:
+    """A table whose `targets` are settled. `title` is what a message calls it."""
+
+    title: str
+    table: Table
+    is_test: np.ndarray
+    files: dict[str, str] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+    conventions: set[str | bool | None] = field(default_factory=set)
+
+
+def open_source(spec: DatasetSpec) -> Source:
+    if spec.path is not None:
+        source = _from_file(spec.path, spec)
+    elif spec.uci or spec.openml:
+        source = _from_service(spec)
+    else:
+        source = _from_catalog(CATALOG[spec.label], spec)
+    if spec.test_path is not None:
+        _add_test_file(source, spec.test_path, spec)
+    return source
+
+
+def _request(path: Path, spec: DatasetSpec) -> Request:
+    return Request(
+        path,
+        targets=spec.target,
+        text=(*spec.nominal, *spec.group_columns),
+        skip=spec.drop,
+        sheet=spec.sheet,
+        encoding=spec.encoding,
+        decimal=spec.decimal,
+        day_first=spec.day_first,
+    )
+
+
+def _from_file(path: Path, spec: DatasetSpec, n_last_targets: int = 0) -> Source:
+    request = _request(path, spec)
+    with blaming(path):
+        (table,) = read_tables(request)
+        if n_last_targets:
+            table = replace(table, targets=tuple(table.names[-n_last_targets:]))
+        table = _as_specified(table, spec)
+    is_test = np.zeros(len(table.lines), bool)
+    files = {path.name: sha256_of(path)}
+    return Source(str(path), table, is_test, files, request.notices, request.conventions)
+
+
+def _as_specified(table: Table, spec: DatasetSpec) -> Table:
+    """Settle the targets, and take out the dropped columns: a test file need not have them."""
+    names = table.names
+    targets = find_columns(spec.target or table.targets, names, "the target")
+    dropped = set(find_columns(spec.drop, names, "named under `drop`"))
+    if dropped.intersection(targets):
+        raise InputError("a target cannot be under `drop`.")
+    dropped.difference_update(match_names(spec.group_columns, names))
+    table = table.take_columns([index for index in range(len(names)) if index not in dropped])
+    return replace(table, targets=tuple(dict.fromkeys(names[index] for index in targets)))
+
+
+def _add_test_file(source: Source, path: Path, spec: DatasetSpec) -> None:
+    train = source.table
+    request = replace(_request(path, spec), known=train.features, conventions=source.conventions)
+    with blaming(path):
+        (test,) = read_tables(request)
+        source.table = stack(train, test)
+    source.is_test = np.arange(len(source.table.lines)) >= len(train.lines)
+    source.files[path.name if path.name not in source.files else str(path)] = sha256_of(path)
+    source.notices += [f"{path.name}: {notice}" for notice in request.notices]
+
+
+def _from_service(spec: DatasetSpec) -> Source:
+    from .services import fetch
+
+    path, roles = fetch("uci", spec.uci) if spec.uci else fetch("openml", spec.openml or 0)
+    targets = spec.target or tuple(roles["target"])
+    source = _from_file(path, spec.model_copy(update={"target": targets}))
+    source.title = spec.label
+    # A target that was not chosen is no more known beforehand than the one that was.
+    names = source.table.names
+    wanted = set(match_names([*targets, *spec.keep, *spec.group_columns], names))
+    unused = set(match_names([*roles["unused"], *roles["target"]], names)) - wanted
+    if left_out := [name for index, name in enumerate(names) if index in unused]:
+        source.table = source.table.take_columns([i for i in range(len(names)) if i not in unused])
+        source.notices.append(
+            f"Left out, as the service does not list them as features: {listing(left_out)}. "
+            "`keep` brings one back."
+        )
+    return source
+
+
+def _from_catalog(entry: Entry, spec: DatasetSpec) -> Source:
+    if not entry.files:
+        with blaming(spec.label):
+            table = _as_specified(_bundled(spec.label), spec)
+        return Source(spec.label, table, np.zeros(len(table.lines), bool))
+    if entry.target and not spec.target:
+        spec = spec.model_copy(update={"target": (entry.target,)})
+    path, *test_paths = map(locate, entry.files)
+    source = _from_file(path, spec, n_last_targets=entry.n_labels or 1)
+    source.title = spec.label
+    for start, stop in entry.test_runs:
+        source.is_test[start:stop] = True
+    for test_path in test_paths:
+        _add_test_file(source, test_path, spec)
+    return source
+
+
+def _bundled(name: str) -> Table:
+    from sklearn import datasets
+
+    bunch = getattr(datasets, f"load_{name}")()
+    features = (
+        *(Feature(str(feature)) for feature in bunch.feature_names),
+        Feature("class", "nominal", tuple(map(str, bunch.target_names))),
+    )
+    cells = np.column_stack([bunch.data, bunch.target]).astype(float)
+    return Table(features, cells, np.arange(1, len(cells) + 1), ("class",))

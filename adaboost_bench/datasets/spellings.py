@@ -1,0 +1,91 @@
+"""Read numbers and dates as people write them, once for each convention that could apply.
+
+Each function gives an array per convention, with NaN where a text does not follow it.
+"""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+CURRENCY = "[$€£¥₹₫₩₽₺]"
+_GAP = "[ '’\u00a0\u2009\u202f]"
+_GROUPED = {
+    ".": rf"[1-9]\d{{0,2}}(?:(?:,\d{{2,3}})*,\d{{3}}|(?:{_GAP}\d{{3}})+)",
+    ",": rf"[1-9]\d{{0,2}}(?:(?:\.\d{{3}})+|(?:{_GAP}\d{{3}})+)",
+}
+
+_TIME = r"((?:[T ]|, ) *\d{1,2}:\d\d.{0,20})?$"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*\.?"
+_ISO_DATE = rf"^\d{{4}}-(?:0?[1-9]|1[0-2])-\d\d?{_TIME}"
+_WORDY_DATE = (
+    rf"^(?:[A-Za-z]+, )?(?:\d\d?(?:st|nd|rd|th|\.)?[ -]{_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?)"
+    rf",?[ -]\d\d(?:\d\d)?{_TIME}"
+)
+_TWO_DIGIT_YEAR = r"^(\d\d?[/-]\d\d?[/-]|\d\d\.\d\d\.)"
+
+
+def matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    found = pc.match_substring_regex(texts, pattern)
+    return found.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def to_floats(column: pa.Array) -> np.ndarray:
+    return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+
+
+def to_days(moments: pa.Array) -> np.ndarray:
+    """Count the days since the start of 1970, in UTC."""
+    microseconds = moments.cast(pa.timestamp("us"), safe=False).cast(pa.int64())
+    return to_floats(microseconds) / 86_400e6
+
+
+def read_numbers(texts: pa.Array) -> dict[str, np.ndarray]:
+    """Read with a decimal point and with a decimal comma. 5% is 0.05, and (5) is -5."""
+    divisors = np.where(matches(texts, "%$"), 100.0, 1.0)
+    texts = _rewrite(
+        texts,
+        (rf"^([-+(]?){CURRENCY}{_GAP}?|{_GAP}?(?:{CURRENCY}|%)$", r"\1"),
+        (r"^(?:−(.*)|\((.*)\)|(.*)-)$", r"-\1\2\3"),
+    )
+    readings = {}
+    for mark, grouped in _GROUPED.items():
+        pattern = rf"^[+-]?(?:(?:\d+|{grouped})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?$"
+        valid = pc.if_else(matches(texts, pattern), texts, None)
+        plain = _rewrite(valid, (rf"[^\deE{mark}+-]", ""), (",", "."))
+        readings[mark] = to_floats(plain) / divisors
+    return readings
+
+
+def read_dates(texts: pa.Array) -> dict[bool, np.ndarray]:
+    """Read as days since 1970, with the day first (True) and with the month first (False)."""
+    texts = _rewrite(
+        texts,
+        (rf"{_TWO_DIGIT_YEAR}([0-6]\d){_TIME}", r"\120\2\3"),
+        (rf"{_TWO_DIGIT_YEAR}([7-9]\d){_TIME}", r"\119\2\3"),
+        (r"^(\d{4})[/.](\d\d?)[/.](\d\d?)", r"\1-\2-\3"),
+        (r"^(\d\d?)\.(\d\d?)\.(\d{4})", r"\3-\2-\1"),  # nobody writes dots month first
+    )
+    year_last = r"^(\d\d?)[/-](\d\d?)[/-](\d{4})"
+    day_first = _days(_rewrite(texts, (year_last, r"\3-\2-\1")))
+    if not matches(texts, year_last).any():
+        return {True: day_first, False: day_first}
+    return {True: day_first, False: _days(_rewrite(texts, (year_last, r"\3-\1-\2")))}
+
+
+def _days(texts: pa.Array) -> np.ndarray:
+    days = np.full(len(texts), np.nan)
+    unread = matches(texts, _ISO_DATE) | matches(texts, _WORDY_DATE)
+    for layout in ("ISO8601", "mixed"):  # the second is far slower
+        if unread.any():
+            candidates = texts.filter(unread).to_pandas()
+            moments = pd.to_datetime(candidates, format=layout, errors="coerce", utc=True)
+            days[unread] = to_days(pa.array(moments))
+            unread &= np.isnan(days)
+    return days
+
+
+def _rewrite(texts: pa.Array, *rules: tuple[str, str]) -> pa.Array:
+    for pattern, replacement in rules:
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return texts
