@@ -1,0 +1,222 @@
+"""Find the cut of a numeric column that J48 finds, while scoring few of the cuts.
+
+J48 scores every cut in turn, and moves on from its best only for a lead above the tolerance.
+Gain is convex while one class passes the cut (Fayyad and Irani 1992), so the ends of each run of a
+class bound the gains within it. Only the window of runs that come near the best is scanned in full.
+"""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from adaboost_bench.trees.c45.arrays import unsigned
+from adaboost_bench.trees.c45.weights import TOLERANCE, x_log2_x
+from adaboost_bench.trees.compiling import step
+
+#: Neighbouring values must be further apart than this for a cut to lie between them.
+MIN_GAP = 1e-5
+#: Longer runs are broken up, since the best cut tends to end a long one. A power of two.
+MAX_RUN = 16
+#: How far below the best known gain the window starts, to give the scan room to settle.
+WINDOW_DEPTH = 1e-4
+#: The most by which taking x log2(x) as 0 below the tolerance can move two terms apart.
+TERM_SLACK = -2 * TOLERANCE * math.log2(TOLERANCE)
+
+
+class Entries(NamedTuple):
+    """A node's known weight in one column, by ascending value: a case or a histogram cell each."""
+
+    values: np.ndarray
+    labels: np.ndarray
+    weights: np.ndarray
+
+
+class Sweep(NamedTuple):
+    """Scratch space. Position i lies between entries i - 1 and i."""
+
+    weight_below: np.ndarray  # by position
+    cuts_so_far: np.ndarray  # by position: the admissible cuts up to and including it
+    run_starts: np.ndarray
+    run_labels: np.ndarray
+    run_weights: np.ndarray
+    terms: np.ndarray
+    gains: np.ndarray
+    left: np.ndarray  # by label
+    label_terms: np.ndarray
+
+    @classmethod
+    def allocate(cls, n_entries: int, n_classes: int) -> Self:
+        size = n_entries + 1
+        return cls(
+            weight_below=np.zeros(size),
+            cuts_so_far=np.zeros(size, np.uint32),
+            run_starts=np.zeros(size, np.uint32),
+            run_labels=np.empty(size, np.uint32),
+            run_weights=np.empty(size),
+            terms=np.zeros(4 * (size + n_classes)),
+            gains=np.empty(size),
+            left=np.empty(n_classes),
+            label_terms=np.empty(n_classes),
+        )
+
+
+@step
+def best_cut(
+    entries: Entries,
+    known: np.ndarray,
+    known_weight: float,
+    known_information: float,
+    node_weight: float,
+    min_side: float,
+    sweep: Sweep,
+) -> tuple[float, int]:
+    """Return the best gain less log2(number of cuts) / node_weight, and that cut's position.
+
+    known : the weight of each label among the entries.
+    A gain below the tolerance means that the column offers no split.
+    """
+    n_entries = entries.values.size
+    n_cuts, n_runs = _mark_cuts_and_runs(entries, min_side, known_weight - min_side, sweep)
+    if n_cuts == 0:
+        return 0.0, 0
+    penalty = math.log2(n_cuts) / node_weight
+    start, stop, floor = 0, n_entries, 0.0
+    if n_entries > 1.5 * n_runs + known.size + MAX_RUN:
+        labels, weights = _merge_runs(entries.labels, n_runs, sweep)
+        _fill_gains(labels, weights, start, known, known_information, node_weight, sweep)
+        slack = 2 * (known.size + 1) * TERM_SLACK / node_weight
+        start, stop, floor = _window(sweep.gains[: n_runs + 1], penalty, slack, sweep)
+    while start < stop:
+        labels, weights = entries.labels[:stop], entries.weights[:stop]
+        _fill_gains(labels, weights, start, known, known_information, node_weight, sweep)
+        gains = sweep.gains[: stop - start + 1]
+        gain, position, is_settled = _scan(gains, sweep.cuts_so_far[start:], floor)
+        if is_settled or floor == 0.0:
+            return gain - penalty, start + position
+        start, stop, floor = 0, n_entries, 0.0
+    return 0.0, 0
+
+
+@step
+def _mark_cuts_and_runs(
+    entries: Entries, min_below: float, max_below: float, sweep: Sweep
+) -> tuple[int, int]:
+    values, labels, weights = entries
+    min_below, max_below = min_below - TOLERANCE, max_below + TOLERANCE
+    below, n_cuts, n_runs = 0.0, 0, 1
+    for entry in range(values.size - 1):
+        position = entry + 1
+        below += weights[entry]
+        has_gap = values[entry] + MIN_GAP < values[position]
+        n_cuts += has_gap & (below > min_below) & (below < max_below)
+        sweep.weight_below[position], sweep.cuts_so_far[position] = below, n_cuts
+        # Always writing, and counting only sometimes, avoids a branch that cannot be predicted.
+        sweep.run_starts[unsigned(n_runs)] = position
+        n_runs += (labels[entry] != labels[position]) | (position & (MAX_RUN - 1) == 0)
+    end = values.size
+    sweep.weight_below[end], sweep.cuts_so_far[end] = below + weights[end - 1], n_cuts
+    sweep.run_starts[n_runs] = end
+    return n_cuts, n_runs
+
+
+@step
+def _merge_runs(labels: np.ndarray, n_runs: int, sweep: Sweep) -> tuple[np.ndarray, np.ndarray]:
+    for run in range(n_runs):
+        start, stop = sweep.run_starts[run], sweep.run_starts[run + 1]
+        sweep.run_labels[run] = labels[start]
+        sweep.run_weights[run] = sweep.weight_below[stop] - sweep.weight_below[start]
+    return sweep.run_labels[:n_runs], sweep.run_weights[:n_runs]
+
+
+@step
+def _fill_gains(
+    labels: np.ndarray,
+    weights: np.ndarray,
+    start: int,
+    known: np.ndarray,
+    known_information: float,
+    node_weight: float,
+    sweep: Sweep,
+) -> None:
+    """Fill `sweep.gains` for each position from `start` to the end.
+
+    Moving one weight across the cut changes four x log2(x) terms: its label's and the total's, on
+    either side. They are listed first, so that one vectorised loop can take all the logarithms.
+    """
+    left, label_terms, n_labels = sweep.left, sweep.label_terms, known.size
+    for label in range(n_labels):
+        left[label] = 0.0
+    for entry in range(start):
+        left[labels[entry]] += weights[entry]
+    labels, weights = labels[start:], weights[start:]
+    terms, moves = sweep.terms[: 4 * (n_labels + labels.size)], sweep.terms[4 * n_labels :]
+
+    below = total = 0.0
+    for label in range(n_labels):
+        below, total = below + left[label], total + known[label]
+        terms[4 * label], terms[4 * label + 1] = left[label], known[label] - left[label]
+        terms[4 * label + 2], terms[4 * label + 3] = below, total - below
+    for entry in range(labels.size):
+        moved = left[labels[entry]] + weights[entry]
+        left[labels[entry]] = moved
+        below += weights[entry]
+        moves[4 * entry], moves[4 * entry + 1] = moved, known[labels[entry]] - moved
+        moves[4 * entry + 2], moves[4 * entry + 3] = below, total - below
+
+    for term in range(terms.size):
+        terms[term] = x_log2_x(terms[term])
+
+    gains, scale, kept = sweep.gains, 1.0 / node_weight, known_information
+    for label in range(n_labels):
+        label_terms[label] = terms[4 * label] + terms[4 * label + 1]
+        kept += label_terms[label]
+    gains[0] = (kept - terms[4 * n_labels - 2] - terms[4 * n_labels - 1]) * scale
+    for entry in range(labels.size):
+        both_sides = moves[4 * entry] + moves[4 * entry + 1]
+        kept += both_sides - label_terms[labels[entry]]
+        label_terms[labels[entry]] = both_sides
+        gains[entry + 1] = (kept - moves[4 * entry + 2] - moves[4 * entry + 3]) * scale
+
+
+@step
+def _window(
+    run_gains: np.ndarray, penalty: float, slack: float, sweep: Sweep
+) -> tuple[int, int, float]:
+    """Return (start, stop, floor): only cuts in (start, stop] can have a gain above the floor.
+
+    The floor is either the penalty, which a useful cut must beat, or below some cut's gain.
+    """
+    starts, cuts_so_far = sweep.run_starts, sweep.cuts_so_far
+    best = 0.0
+    for run in range(run_gains.size - 1):
+        end = starts[run + 1]
+        is_cut = cuts_so_far[end] > cuts_so_far[unsigned(end - 1)]
+        best = max(best, run_gains[run + 1] * is_cut)
+    floor = max(penalty, best - WINDOW_DEPTH)
+    start = stop = 0
+    for run in range(run_gains.size - 1):
+        may_beat_floor = max(run_gains[run], run_gains[run + 1]) > floor - slack
+        if may_beat_floor and cuts_so_far[starts[run + 1]] > cuts_so_far[starts[run]]:
+            start = start if stop else int(starts[run])
+            stop = int(starts[run + 1])
+    return start, stop, floor
+
+
+@step
+def _scan(gains: np.ndarray, cuts_so_far: np.ndarray, floor: float) -> tuple[float, int, bool]:
+    """Scan as J48 does, but from `floor`, and say if a scan of all cuts is sure to agree.
+
+    It is, once a cut leads the floor and every earlier cut by more than the tolerance: any scan
+    takes that cut, whatever it held before. It also is if no cut beats the floor.
+    """
+    best = highest = floor
+    best_position, has_clear_lead = 0, False
+    for entry in range(gains.size - 1):
+        gain = gains[entry + 1] * (cuts_so_far[entry + 1] > cuts_so_far[entry])
+        if gain > highest:
+            has_clear_lead |= gain - highest > TOLERANCE
+            highest = gain
+            if gain - best > TOLERANCE:
+                best, best_position = gain, entry + 1
+    return best, best_position, has_clear_lead or highest == floor

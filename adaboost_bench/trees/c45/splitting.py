@@ -1,0 +1,288 @@
+"""Choose a node's test: the best gain ratio among the columns with at least average gain."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from adaboost_bench.trees.c45.arrays import record, unsigned
+from adaboost_bench.trees.c45.branching import Cases, Node, span_of
+from adaboost_bench.trees.c45.columns import Columns
+from adaboost_bench.trees.c45.cuts import Entries, Sweep, best_cut
+from adaboost_bench.trees.c45.weights import TOLERANCE, information, weigh
+from adaboost_bench.trees.compiling import inlined, step
+
+#: A nominal column with this many values per training row is left out of the average gain.
+MANY_VALUES = 0.3
+#: A side of a cut needs this share of the known weight per class, but never more than MAX_MIN_SIDE.
+MIN_SIDE_SHARE = 0.1
+MAX_MIN_SIDE = 25.0
+#: A gain this far below the average still counts as average.
+AVERAGE_SLACK = 1e-3
+
+SCORE = record(
+    is_valid=np.bool_,
+    is_averaged=np.bool_,
+    gain=np.float64,
+    ratio=np.float64,
+    threshold=np.float64,
+)
+
+
+class Candidates(NamedTuple):
+    """The columns that one tree may test. `Columns` describes the first four fields."""
+
+    X: np.ndarray
+    layout: np.ndarray
+    bin_values: np.ndarray
+    codes: np.ndarray
+    first_bins: np.ndarray  # by binned slot
+    sorted_rows: np.ndarray  # (n_sorted, capacity): in each node's span, its rows in order
+    copies: np.ndarray  # by row: how many rows of the training set it stands for
+    scores: np.ndarray
+
+    @classmethod
+    def at_root(
+        cls, columns: Columns, features: np.ndarray | None, copies: np.ndarray, capacity: int
+    ) -> Self:
+        layout = columns.layout if features is None else columns.layout[features]
+        is_binned, codes = layout["is_binned"], columns.codes
+        is_present = None if copies.all() else copies > 0
+        sorted_rows = np.empty((np.count_nonzero(~is_binned), capacity), np.uint32)
+        for rows, slot in zip(sorted_rows, layout["slot"][~is_binned], strict=True):
+            order = columns.orders[slot]
+            order = order if is_present is None else order.compress(is_present.take(order))
+            rows[: order.size] = order
+        if features is not None:
+            codes = codes.take(layout["slot"][is_binned], axis=1)
+            layout["slot"] = np.where(is_binned, is_binned.cumsum(), (~is_binned).cumsum()) - 1
+
+        scores = np.zeros(layout.size, SCORE)
+        n_values = layout["n_values"]
+        has_few_values = (n_values == 0) | (MANY_VALUES * copies.sum() - n_values > TOLERANCE)
+        scores["is_averaged"] = has_few_values if has_few_values.any() else True
+        first_bins = layout["first_bin"][is_binned].astype(np.uint32)
+        return cls(
+            columns.X, layout, columns.bin_values, codes, first_bins, sorted_rows, copies, scores
+        )
+
+
+class Tally(NamedTuple):
+    """Scratch space. A label numbers the classes that a node has, which soon are few."""
+
+    label_of_class: np.ndarray
+    label_of_row: np.ndarray
+    label_weights: np.ndarray
+    known: np.ndarray  # by label: the weight that has a value in the column at hand
+    histogram: np.ndarray  # by bin, then label
+    entries: Entries
+
+    @classmethod
+    def allocate(cls, n_rows: int, n_bins: int, n_classes: int) -> Self:
+        size = n_rows + 1
+        return cls(
+            label_of_class=np.empty(n_classes, np.uint32),
+            label_of_row=np.empty(n_rows, np.uint32),
+            label_weights=np.empty(n_classes),
+            known=np.empty(n_classes),
+            histogram=np.empty(n_bins * n_classes),
+            entries=Entries(np.empty(size), np.empty(size, np.uint32), np.empty(size)),
+        )
+
+
+@step
+def score_columns(
+    node: Node,
+    class_weights: np.ndarray,
+    cases: Cases,
+    classes: np.ndarray,
+    min_leaf: float,
+    candidates: Candidates,
+    tally: Tally,
+    sweep: Sweep,
+) -> None:
+    """Fill `candidates.scores` with the best test of each column.
+
+    gain = (information of the known rows - that of each branch's) / the node's weight, and
+    ratio = gain / the entropy of the branches' weights, with the missing rows as one more branch.
+    """
+    rows, weight_of_row = cases.rows[span_of(node)], cases.weight_of_row
+    label_weights, node_weight = _number_labels(class_weights, tally)
+    n_labels, n_rows = label_weights.size, 0
+    for case in range(rows.size):
+        row = rows[case]
+        tally.label_of_row[row] = tally.label_of_class[classes[row]]
+        weight_of_row[row] = cases.weights[unsigned(node.start + case)]
+        n_rows += candidates.copies[row]
+    _fill_histogram(rows, weight_of_row, n_labels, candidates, tally)
+    node_information, node_term = information(label_weights), weigh(node_weight)
+
+    for index in range(candidates.layout.size):
+        column, score = candidates.layout[index], candidates.scores[index]
+        known, known_information = label_weights, node_information
+        n_missing, n_missing_rows, missing_weight = 0, 0, 0.0
+        if column.has_missing:
+            known = tally.known[:n_labels]
+            n_missing, n_missing_rows, missing_weight = _leave_out_missing(
+                rows, weight_of_row, column.feature, known, candidates, tally
+            )
+            known_information = information(known) if n_missing else node_information
+        known_weight = node_weight - missing_weight
+
+        if column.is_binned:
+            entries = _read_histogram(column, n_labels, candidates.bin_values, tally)
+        else:
+            in_order = candidates.sorted_rows[column.slot][span_of(node)][: rows.size - n_missing]
+            entries = _read_rows(in_order, weight_of_row, candidates.X, column.feature, tally)
+        score.is_valid = False
+        if entries.values.size == 0 or entries.values[0] == entries.values[-1]:
+            continue
+
+        if column.n_values:
+            remaining, branch_terms, n_large = _tally_branches(entries, min_leaf, tally.known)
+            gain = (known_information - remaining) / node_weight
+            score.gain = 0.0 if abs(gain * known_weight) < TOLERANCE else gain
+            score.is_valid, score.threshold = n_large >= 2, np.nan
+        else:
+            min_side = _min_side(known_weight / class_weights.size, min_leaf)
+            if 2 * min_side - (n_rows - n_missing_rows) > TOLERANCE:
+                continue
+            score.gain, cut = best_cut(
+                entries, known, known_weight, known_information, node_weight, min_side, sweep
+            )
+            if score.gain < TOLERANCE:
+                continue
+            score.is_valid, score.threshold = True, _midpoint(entries.values, cut)
+            below = sweep.weight_below[cut]
+            branch_terms = weigh(below) + weigh(known_weight - below)
+        spread = node_term - branch_terms - (weigh(missing_weight) if n_missing else 0.0)
+        score.ratio = 0.0 if abs(spread) < TOLERANCE else score.gain * node_weight / spread
+
+
+@step
+def best_candidate(scores: np.ndarray) -> int:
+    """Return the index of the winning score, the first of near-equal ones, or -1 for none."""
+    total_gain, n_averaged = 0.0, 0
+    for index in range(scores.size):
+        if scores[index].is_valid and scores[index].is_averaged:
+            total_gain += scores[index].gain
+            n_averaged += 1
+    if n_averaged == 0:
+        return -1
+    best, best_ratio, least_gain = -1, 0.0, total_gain / n_averaged - AVERAGE_SLACK
+    for index in range(scores.size):
+        score = scores[index]
+        if score.is_valid and score.gain >= least_gain and score.ratio - best_ratio > TOLERANCE:
+            best, best_ratio = index, score.ratio
+    return best
+
+
+@step
+def _number_labels(class_weights: np.ndarray, tally: Tally) -> tuple[np.ndarray, float]:
+    n_labels, total = 0, 0.0
+    for index in range(class_weights.size):
+        # A class whose weight has underflowed to 0 may take any label.
+        tally.label_of_class[index] = 0
+        if class_weights[index] > 0:
+            tally.label_of_class[index] = n_labels
+            tally.label_weights[n_labels] = class_weights[index]
+            n_labels, total = n_labels + 1, total + class_weights[index]
+    return tally.label_weights[:n_labels], total
+
+
+@step
+def _fill_histogram(
+    rows: np.ndarray, weight_of_row: np.ndarray, n_labels: int, candidates: Candidates, tally: Tally
+) -> None:
+    histogram, codes, first_bins = tally.histogram, candidates.codes, candidates.first_bins
+    for cell in range(candidates.bin_values.size * n_labels):
+        histogram[cell] = 0.0
+    for row in rows:
+        label, weight = int(tally.label_of_row[row]), weight_of_row[row]
+        for slot in range(first_bins.size):
+            bin_index = np.int64(first_bins[slot] + codes[row, slot])
+            histogram[unsigned(bin_index * n_labels + label)] += weight
+
+
+@step
+def _leave_out_missing(
+    rows: np.ndarray,
+    weight_of_row: np.ndarray,
+    feature: int,
+    known: np.ndarray,
+    candidates: Candidates,
+    tally: Tally,
+) -> tuple[int, int, float]:
+    """Fill `known`, and return the cases, training rows and weight that have no value."""
+    for label in range(known.size):
+        known[label] = tally.label_weights[label]
+    n_cases, n_rows, weight = 0, 0, 0.0
+    for row in rows:
+        if np.isnan(candidates.X[row, unsigned(feature)]):
+            known[tally.label_of_row[row]] -= weight_of_row[row]
+            n_cases, n_rows = n_cases + 1, n_rows + candidates.copies[row]
+            weight += weight_of_row[row]
+    return n_cases, n_rows, weight
+
+
+@step
+def _read_histogram(column: Any, n_labels: int, bin_values: np.ndarray, tally: Tally) -> Entries:
+    values, labels, weights = tally.entries
+    size, cell = 0, column.first_bin * n_labels
+    for value in bin_values[column.first_bin : column.first_bin + column.n_bins]:
+        for label in range(n_labels):
+            entry, weight = unsigned(size), tally.histogram[unsigned(cell + label)]
+            values[entry], labels[entry], weights[entry] = value, label, weight
+            size += weight > 0
+        cell += n_labels
+    return Entries(values[:size], labels[:size], weights[:size])
+
+
+@step
+def _read_rows(
+    rows: np.ndarray, weight_of_row: np.ndarray, X: np.ndarray, feature: int, tally: Tally
+) -> Entries:
+    values, labels, weights = tally.entries
+    for entry in range(rows.size):
+        row = rows[entry]
+        values[entry] = X[row, unsigned(feature)]
+        labels[entry], weights[entry] = tally.label_of_row[row], weight_of_row[row]
+    return Entries(values[: rows.size], labels[: rows.size], weights[: rows.size])
+
+
+@step
+def _tally_branches(
+    entries: Entries, min_leaf: float, scratch: np.ndarray
+) -> tuple[float, float, int]:
+    """Sum over the values of a nominal column: information, w log2(w), and [w >= min_leaf]."""
+    values, labels, weights = entries
+    for label in labels:
+        scratch[label] = 0.0
+    branch_terms = label_terms = weight = 0.0
+    start = n_large = 0
+    for entry in range(values.size):
+        scratch[labels[entry]] += weights[entry]
+        weight += weights[entry]
+        if entry + 1 == values.size or values[entry] != values[entry + 1]:
+            for label in labels[start : entry + 1]:
+                if scratch[label] > 0:
+                    label_terms += weigh(scratch[label])
+                    scratch[label] = 0.0
+            branch_terms += weigh(weight)
+            n_large += min_leaf - weight < TOLERANCE
+            start, weight = entry + 1, 0.0
+    return branch_terms - label_terms, branch_terms, n_large
+
+
+@inlined
+def _min_side(weight_per_class: float, min_leaf: float) -> float:
+    min_side = MIN_SIDE_SHARE * weight_per_class
+    if min_side - min_leaf < TOLERANCE:
+        return min_leaf
+    return MAX_MIN_SIDE if min_side - MAX_MIN_SIDE > TOLERANCE else min_side
+
+
+@inlined
+def _midpoint(values: np.ndarray, cut: int) -> float:
+    # Halving first cannot overflow.
+    middle = values[cut - 1] / 2 + values[cut] / 2
+    return middle if middle < values[cut] else values[cut - 1]
