@@ -1,4 +1,4 @@
-# A quick example that needs no download: 1,797 handwritten digits.
+description: "A quick example that needs no download: 1,797 handwritten digits."
 dataset: digits
 metrics: [accuracy, f1]
 algorithm:

@@ -1,4 +1,5 @@
-# The second paper's figure 3: the ensembles' error with 20 to 80% of the rows for training.
+description: >-
+  The second paper's figure 3: the ensembles' error with 20 to 80% of the rows for training.
 dataset: german
 evaluation: {folds: 0, test_size: 0.4, repeats: 20, seed: 42}
 metrics: [error]
@@ -11,3 +12,10 @@ baselines:
   - {model: adaboost_m1, name: adaboost_resampling, estimator: c45, n_estimators: 10, resample: true}
 sweep:
   evaluation.test_size: [0.8, 0.6, 0.4, 0.2]
+claims:
+  - text: Adjusted AdaBoost has the lowest error at every training share.
+    models: adjusted_adaboost
+  - text: Its error falls least as the share grows.
+    kind: changes_least
+    models: adjusted_adaboost
+    over: evaluation.test_size

@@ -1,4 +1,5 @@
-# The second paper's figures 4 to 6: accuracy over the number of attributes and the training share.
+description: >-
+  The second paper's figures 4 to 6: accuracy over the number of attributes and the training share.
 # It does not say which attributes it kept; we keep the best by mutual information.
 dataset: german
 evaluation: {folds: 0, test_size: 0.4, repeats: 20, seed: 42}
@@ -16,3 +17,24 @@ baselines:
 sweep:
   preprocess.top_features: [4, 8, 12, 16, 20]
   evaluation.test_size: [0.8, 0.6, 0.4, 0.2]
+claims:
+  - text: Accuracy rises with the number of attributes.
+    models: [mds_all_rows, adaboost_stumps, adaboost_resampling, adjusted_adaboost]
+    kind: rises
+    over: preprocess.top_features
+  - text: AdaBoost.MDS is the most accurate everywhere.
+    models: mds_all_rows
+    than: &boosters [adaboost_stumps, adaboost_resampling, adjusted_adaboost]
+  - text: The same, with our predicted_class rule.
+    models: mds_predicted_class
+    than: *boosters
+  - text: Its accuracy changes least with the number of attributes.
+    models: mds_all_rows
+    than: *boosters
+    kind: changes_least
+    over: preprocess.top_features
+  - text: The same, with our predicted_class rule.
+    models: mds_predicted_class
+    than: *boosters
+    kind: changes_least
+    over: preprocess.top_features

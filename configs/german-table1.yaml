@@ -1,4 +1,4 @@
-# The second paper's table 1: error and time with 60% of the rows for training.
+description: "The second paper's table 1: error and time with 60% of the rows for training."
 # It names neither its data nor its single classifiers, so both are our guess. All but C4.5 and
 # the boosters are scikit-learn's models, where the paper used Weka's.
 dataset: german
@@ -19,3 +19,23 @@ baselines:
   # The paper's "AdaBoost" may be Weka's default of ten stumps, or C4.5 boosted by resampling.
   - {model: adaboost_m1, name: adaboost_stumps, n_estimators: 10, max_depth: 1}
   - {model: adaboost_m1, name: adaboost_resampling, estimator: c45, n_estimators: 10, resample: true}
+claims:
+  - text: The ensembles have lower error than the single classifiers.
+    models: &ensembles [bagging, adaboost_stumps, adaboost_resampling, adjusted_adaboost]
+    than: &singles [c45, naive_bayes, knn, logistic_regression]
+  - text: Adjusted AdaBoost has the lowest error.
+    models: adjusted_adaboost
+    than: &others [c45, naive_bayes, knn, logistic_regression, bagging, adaboost_stumps,
+                   adaboost_resampling]
+  - text: The ensembles take less time than the single classifiers.
+    metric: fit_seconds
+    models: *ensembles
+    than: *singles
+  - text: Adjusted AdaBoost takes the least time.
+    metric: fit_seconds
+    models: adjusted_adaboost
+    than: *others
+  - text: AdaBoost.MDS has the advantage in running time.
+    metric: fit_seconds
+    models: mds_all_rows
+    than: [adaboost_stumps, adaboost_resampling, adjusted_adaboost]

@@ -1,4 +1,5 @@
-# The second paper's table 2: accuracy of AdaBoost.MDS with 20 to 80% of the rows for training.
+description: >-
+  The second paper's table 2: accuracy of AdaBoost.MDS with 20 to 80% of the rows for training.
 dataset: german
 evaluation: {folds: 0, test_size: 0.4, repeats: 20, seed: 42}
 metrics: [accuracy]
@@ -14,3 +15,10 @@ baselines:
   - {model: adaboost_m1, name: adjusted_adaboost, estimator: c45, n_estimators: 10}
 sweep:
   evaluation.test_size: [0.8, 0.6, 0.4, 0.2]
+claims:
+  - text: AdaBoost.MDS is the most accurate at every training share.
+    models: mds_all_rows
+    than: &boosters [adaboost_stumps, adaboost_resampling, adjusted_adaboost]
+  - text: The same, with our predicted_class rule.
+    models: mds_predicted_class
+    than: *boosters

@@ -1,4 +1,5 @@
-# The second paper's methods on 26 classic UCI sets, since one guessed data set proves little.
+description: >-
+  The second paper's methods on 26 classic UCI sets, since one guessed data set proves little.
 dataset:
   - uci/anneal
   - uci/audiology

@@ -1,4 +1,5 @@
-# The first paper's table 5: AdaBoost.MR on Yeast, with folds over genes and the standard test set.
+description: >-
+  The first paper's table 5: AdaBoost.MR on Yeast, with folds over genes and the standard test set.
 dataset: yeast
 preprocess: {scale: none, multilabel: pt5}
 evaluation: {folds: 5, stratify_folds: false, seed: 420}

@@ -1,0 +1,120 @@
+"""What Python users call, and the steps that the commands share with them."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from adaboost_bench.datasets import CATALOG, Dataset, is_data_file, load_dataset
+from adaboost_bench.errors import InputError, suggestion
+from adaboost_bench.experiment import (
+    Config,
+    default_config,
+    load,
+    load_config,
+    run_experiment,
+    save,
+    shipped_configs,
+)
+from adaboost_bench.report.folder import require_room, write_results
+from adaboost_bench.report.report import Report
+
+__all__ = ["Report", "load", "run", "save"]
+
+logger = logging.getLogger(__name__)
+Source = str | PathLike[str] | Mapping[str, Any]
+
+
+def run(
+    config: Source,
+    *,
+    target: str | Sequence[str] = (),
+    out: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    fresh: bool = False,
+    only: str | Sequence[str] = (),
+    skip: str | Sequence[str] = (),
+    overrides: str | Sequence[str] = (),
+    imports: str | Sequence[str] = (),
+    scheduler: str | None = None,
+) -> Report:
+    """Run an experiment, and return its `summary`, `folds` and `published` DataFrames.
+
+    config : a config's path, a shipped config's name, a mapping, or a data file with `target`.
+    out : where to write `<name>/` as the command does. By default no results are written.
+    overrides : `KEY=VALUE` strings, as for --set. The rest are the options of `run` too.
+
+    Bad input raises InputError, a ValueError. A model that fails is logged, is listed in
+    `failures` and has no rows.
+    """
+    lists = (target, overrides, only, skip, imports)
+    (loaded,) = load_configs([config], *([v] if isinstance(v, str) else v for v in lists))
+    if out is not None:
+        require_room([loaded], Path(out))
+    report = Report(
+        run_experiment(loaded, jobs=jobs, cache="refresh" if fresh else "use", scheduler=scheduler)
+    )
+    for failure in report.failures:
+        logger.error(failure)
+    if out is not None:
+        write_results(report, Path(out))
+    return report
+
+
+def _is_data(source: Source, targets: Sequence[str]) -> bool:
+    """Whether an argument names data and not a config. A shipped config's name comes first."""
+    if isinstance(source, Mapping):
+        found = False
+    elif (name := fspath(source)) in CATALOG:
+        found = bool(targets) or not (name in shipped_configs() or Path(name).is_file())
+    else:
+        is_config = name in shipped_configs() or name.lower().endswith((".yaml", ".yml"))
+        found = is_data_file(name) or (bool(targets) and not is_config)
+    if targets and not found:
+        raise InputError("--target goes with a data file. A config names it as dataset.target.")
+    return found
+
+
+def load_datasets(
+    source: str, targets: Sequence[str], overrides: Sequence[str], imports: Sequence[str]
+) -> Iterator[Dataset]:
+    """The data that an argument names, itself or through a config."""
+    written: Source = source
+    if _is_data(source, targets):
+        spec = {"name" if source in CATALOG else "path": source, "target": list(targets)}
+        written = {"dataset": spec, "algorithm": "adaboost_mh"}
+    return map(load_dataset, load_config(written, overrides=overrides, imports=imports).dataset)
+
+
+def load_configs(
+    sources: Iterable[Source],
+    targets: Sequence[str] = (),
+    overrides: Sequence[str] = (),
+    only: Sequence[str] = (),
+    skip: Sequence[str] = (),
+    imports: Sequence[str] = (),
+) -> list[Config]:
+    """A config for each source, without those in which `only` and `skip` leave no model."""
+    configs = [
+        load_config(
+            default_config(str(source), targets, overrides)
+            if _is_data(source, targets)
+            else source,
+            overrides=overrides,
+            imports=imports,
+        )
+        for source in sources
+    ]
+    names = [entry.name for config in configs for entry in config.all_entries]
+    for option, chosen in (("--only", only), ("--skip", skip)):
+        for name in chosen:
+            if name not in names:
+                raise InputError(f"{option}: no model is named {name!r}. {suggestion(name, names)}")
+    configs = [config.select(only, skip) for config in configs]
+    if not any(config.entries for config in configs):
+        raise InputError("--only and --skip leave no model to run.")
+    for config in configs:
+        if not config.entries:
+            logger.warning(f"{config.name} is passed over: --only and --skip leave it no model.")
+    return [config for config in configs if config.entries]

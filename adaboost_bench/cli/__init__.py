@@ -1,0 +1,27 @@
+"""The command line: arguments in, exit status out."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+from adaboost_bench.cli.commands import app
+from adaboost_bench.cli.messages import BAD_INPUT, INTERRUPTED, notices_on_stderr, say
+from adaboost_bench.errors import InputError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return the exit status."""
+    # A pipe on Windows would otherwise refuse the first name that its code page lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        with notices_on_stderr():
+            app(arguments, prog_name="adaboost-bench")
+    except InputError as error:
+        say(f"Error: {error}")
+        return BAD_INPUT
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:
+            say("Interrupted. Finished folds are kept, and the same command goes on from there.")
+        return int(stop.code or 0)
+    return 0

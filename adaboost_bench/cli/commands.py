@@ -1,0 +1,279 @@
+"""The commands. Each imports what it needs when it is called, so that --help is quick.
+
+In a docstring, \\b keeps the lines of the paragraph after it as they are.
+"""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Exit, Option, Typer
+
+from adaboost_bench.cli.messages import say
+from adaboost_bench.cli.options import (
+    Fresh,
+    Imports,
+    Jobs,
+    Only,
+    Out,
+    Overrides,
+    Skip,
+    Source,
+    Sources,
+    Targets,
+)
+
+app = Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+cache_app = Typer(rich_markup_mode=None)
+NONE: list[str] = []
+RESULTS = Path("results")
+Topic = StrEnum("Topic", ["datasets", "models", "metrics", "configs"])
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"adaboost-bench {version('adaboost-bench')}")
+        raise Exit
+
+
+@app.callback()
+def overview(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Compare the AdaBoost family with the usual models, on papers' data or your own.
+
+    \b
+    Examples:
+      adaboost-bench run digits
+      adaboost-bench run churn.csv --target churned
+      adaboost-bench train churn.csv --target churned -o churn.model
+      adaboost-bench predict churn.model new.csv -o predictions.csv
+
+    Exit status: 0 done, 1 a model failed or a check found a difference, 2 bad input or missing
+    data, 130 interrupted.
+    """
+
+
+@app.command()
+def run(
+    sources: Sources,
+    target: Targets = NONE,
+    out: Out = RESULTS,
+    jobs: Jobs = None,
+    only: Only = NONE,
+    skip: Skip = NONE,
+    overrides: Overrides = NONE,
+    fresh: Fresh = False,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster.")
+    ] = None,
+    imports: Imports = NONE,
+) -> None:
+    """Run experiments, print their tables and write the results.
+
+    Given data in place of a config, it compares a good booster with baselines.
+
+    \b
+    Examples:
+      adaboost-bench run drybean
+      adaboost-bench run churn.csv --target churned
+      adaboost-bench run my.yaml --skip svm --set evaluation.repeats=3
+    """
+    from adaboost_bench.api import load_configs
+    from adaboost_bench.cli.batch import Batch
+
+    batch = Batch(load_configs(sources, target, overrides, only, skip, imports), jobs)
+    batch.run(out, fresh, scheduler)
+    raise Exit(batch.finish())
+
+
+@app.command()
+def init(
+    data: Annotated[str, Argument(metavar="DATA", help="A data file or a data set's name.")],
+    target: Targets = NONE,
+    overrides: Overrides = NONE,
+) -> None:
+    """Print a commented config for a data file, to save and edit.
+
+    \b
+    Example:
+      adaboost-bench init churn.csv --target churned > churn.yaml
+    """
+    from adaboost_bench.experiment import default_config_text
+
+    print(default_config_text(data, target, overrides), end="")
+
+
+@app.command()
+def inspect(
+    source: Source, target: Targets = NONE, overrides: Overrides = NONE, imports: Imports = NONE
+) -> None:
+    """Show data as it was read, and any leaks. Fits nothing.
+
+    \b
+    Examples:
+      adaboost-bench inspect churn.csv --target churned
+      adaboost-bench inspect sales.xlsx --target won --set dataset.sheet=2024
+    """
+    from adaboost_bench.api import load_datasets
+    from adaboost_bench.report.inspection import describe
+    from adaboost_bench.report.terminal import show
+
+    for dataset in load_datasets(source, target, overrides, imports):
+        show(describe(dataset))
+
+
+@app.command()
+def check(
+    sources: Sources,
+    against: Annotated[Path, Option(metavar="DIR", help="Where the stored results are.")] = RESULTS,
+    tolerance: Annotated[
+        float | None, Option(metavar="T", min=0, help="How far a cell may move. By default, 0.003.")
+    ] = None,
+    target: Targets = NONE,
+    jobs: Jobs = None,
+    only: Only = NONE,
+    skip: Skip = NONE,
+    overrides: Overrides = NONE,
+    imports: Imports = NONE,
+) -> None:
+    """Rerun with no cache and compare with stored results.
+
+    It lists the cells that moved, appeared or vanished, and changes no file.
+
+    \b
+    Example:
+      adaboost-bench check drybean bank --skip svm
+    """
+    from adaboost_bench.api import load_configs
+    from adaboost_bench.cli.batch import Batch
+
+    batch = Batch(load_configs(sources, target, overrides, only, skip, imports), jobs)
+    batch.check(against, tolerance)
+    raise Exit(batch.finish())
+
+
+@app.command()
+def train(
+    source: Source,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")],
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="The config's entry. By default, its first.")
+    ] = None,
+    target: Targets = NONE,
+    jobs: Jobs = None,
+    overrides: Overrides = NONE,
+) -> None:
+    """Fit one of our estimators on all rows, and save it.
+
+    \b
+    Examples:
+      adaboost-bench train churn.csv --target churned -o churn.model
+      adaboost-bench train drybean --model adaboost_m1 -o beans.model
+    """
+    from adaboost_bench import experiment
+    from adaboost_bench.api import load_configs
+
+    (config,) = load_configs([source], target, overrides)
+    experiment.save(experiment.train(config, model, jobs=jobs), output)
+    say(f"Wrote {output}.")
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, Argument(metavar="FILE", help="A model that `train` saved.")],
+    data: Annotated[Path, Argument(metavar="DATA", help="The rows to predict.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="OUT.csv", help="The file to write.")],
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")] = None,
+) -> None:
+    """Write a prediction and scores for each row of a file.
+
+    Columns are matched by name, and the target need not be there.
+
+    \b
+    Example:
+      adaboost-bench predict churn.model new.csv -o predictions.csv
+    """
+    from adaboost_bench.experiment import predict_file
+    from adaboost_bench.report.document import count
+
+    say(f"Wrote {count(predict_file(model, data, output, sheet=sheet), 'row')} to {output}.")
+
+
+@app.command("list")
+def list_names(
+    topic: Annotated[Topic | None, Argument(help="By default, all four.")] = None,
+) -> None:
+    """List data sets, models, metrics and shipped configs.
+
+    \b
+    Example:
+      adaboost-bench list models
+    """
+    from adaboost_bench.report.catalogue import catalogue
+    from adaboost_bench.report.terminal import show
+
+    show(catalogue(topic))
+
+
+@app.command()
+def reproduce(out: Out = RESULTS, jobs: Jobs = None, fresh: Fresh = False) -> None:
+    """Run both papers' configs and write DIR/README.md.
+
+    If a data set cannot be had it runs the others, then says what is missing and fails.
+
+    \b
+    Example:
+      adaboost-bench reproduce --out results
+    """
+    from adaboost_bench.api import load_configs
+    from adaboost_bench.cli.batch import Batch
+    from adaboost_bench.report.reproduction import paper_configs
+
+    batch = Batch(load_configs(paper_configs()), jobs)
+    batch.reproduce(out, fresh)
+    raise Exit(batch.finish())
+
+
+app.add_typer(cache_app, name="cache")
+
+
+@cache_app.callback(invoke_without_command=True)
+def cache(context: Context) -> None:
+    """Show or clear the cache of finished folds.
+
+    \b
+    Examples:
+      adaboost-bench cache show
+      adaboost-bench cache clear
+    """
+    if context.invoked_subcommand is None:
+        show_cache()
+
+
+@cache_app.command("show")
+def show_cache() -> None:
+    """Say where the cache is and how much it holds."""
+    from adaboost_bench.experiment import cache_usage
+    from adaboost_bench.report.document import count
+
+    folder, n_folds, n_bytes = cache_usage()
+    print(f"{count(n_folds, 'finished fold')}, {n_bytes / 1e6:.1f} MB, in {folder}")
+
+
+@cache_app.command("clear")
+def clear_cache() -> None:
+    """Delete the finished folds. Downloads stay."""
+    from adaboost_bench import experiment
+    from adaboost_bench.report.document import count
+
+    print(f"Deleted {count(experiment.clear_cache(), 'finished fold')}.")

@@ -1,0 +1,1 @@
+"""Results into tables, comparisons, significance tests, figures and the page."""

@@ -1,0 +1,177 @@
+"""One run's findings, as DataFrames for Python and as blocks for each kind of output."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from adaboost_bench.experiment import FIT_SECONDS, Results
+from adaboost_bench.report import diagnostics, tables, verdict
+from adaboost_bench.report.cases import Case, by_dataset, cases_of, leaks, titled
+from adaboost_bench.report.claims import claim_tables
+from adaboost_bench.report.comparisons import Comparison, compare, rank_models
+from adaboost_bench.report.document import Block, Bullets, Heading, Image, Paragraph, Table
+from adaboost_bench.report.figures import Figure, choose_figures
+from adaboost_bench.report.markup import to_markdown
+from adaboost_bench.report.published import compare_published, published_tables
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """What `adaboost_bench.run` returns. Printing it gives its tables as Markdown.
+
+    summary, folds, published : DataFrames with the columns of the CSV files of those names.
+    comparisons : a DataFrame of each algorithm against each baseline.
+    verdict : what they show, in words.
+    failures : a sentence for each model that failed.
+    results : the record of every fit.
+    """
+
+    results: Results
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        return self.results.summary
+
+    @property
+    def folds(self) -> pd.DataFrame:
+        return self.results.folds
+
+    @cached_property
+    def published(self) -> pd.DataFrame:
+        return compare_published(self.results, self._cases)
+
+    @cached_property
+    def comparisons(self) -> pd.DataFrame:
+        rows = [
+            {"dataset": case.data.name, **asdict(pair), "outcome": pair.outcome, **case.setting}
+            for case, pairs in self._compared.items()
+            for pair in pairs
+        ]
+        columns = ["dataset", "algorithm", "baseline", "difference", "low", "high", "p", "outcome"]
+        return pd.DataFrame(rows, columns=columns + self.results.sweep_keys)
+
+    @property
+    def verdict(self) -> str:
+        return "\n".join(self._sentences)
+
+    @property
+    def failures(self) -> list[str]:
+        return tables.failure_lines(self.results)
+
+    @property
+    def title(self) -> str:
+        return titled(self.results.config.name, leaks(self.results))
+
+    @property
+    def shows_times(self) -> bool:
+        return FIT_SECONDS in self.results.config.metrics
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return choose_figures(self.results, self._cases, self._ranks)
+
+    def __repr__(self) -> str:
+        return to_markdown(self.overview(timed=self.shows_times))
+
+    _repr_markdown_ = __repr__
+
+    def score_tables(self, *, timed: bool) -> list[Table]:
+        return [tables.score_table(self.results, group, timed=timed) for group in self._groups]
+
+    def published_tables(self) -> list[Table]:
+        return published_tables(self.results, self.published)
+
+    def claim_tables(self, *, timed: bool) -> list[Table]:
+        return claim_tables(self.results, self._cases, timed=timed)
+
+    def verdict_tables(self) -> list[Table]:
+        ranks = [] if self._ranks is None else [verdict.rank_table(self.results, self._ranks)]
+        if len(self._cases) == 1 or not any(self._compared.values()):
+            return self._comparison_tables() + ranks
+        return [verdict.tally_table(self.results, list(self._compared.values())), *ranks]
+
+    def verdict_blocks(self) -> list[Block]:
+        return [Paragraph(sentence) for sentence in self._sentences]
+
+    def overview(self, *, timed: bool) -> list[Block]:
+        """What the terminal and table.md show."""
+        return [
+            Heading(self.title, 1),
+            *self.description(),
+            *self.score_tables(timed=timed),
+            *self.published_tables(),
+            *tables.tuning_tables(self._cases),
+            *self.claim_tables(timed=timed),
+            *self.verdict_tables(),
+            *self.verdict_blocks(),
+        ]
+
+    def page(self) -> list[Block]:
+        """What report.html shows."""
+        results = self.results
+        sections: dict[str, list] = {
+            "Verdict": [*self.verdict_blocks(), *self.verdict_tables()],
+            "Failures": [Bullets(self.failures)] * bool(self.failures),
+            "Scores": [*self.score_tables(timed=self.shows_times), *self.published_tables()],
+            "Claims": self.claim_tables(timed=True),
+            "Figures": [Image(figure.file, figure.caption) for figure in self.figures],
+            "Tests": self._comparison_tables() if len(self._cases) > 1 else [],
+            "Data": [
+                b for data in results.datasets.values() for b in diagnostics.data_blocks(data)
+            ],
+            "Fits": [
+                *[Bullets(results.notices)] * bool(results.notices),
+                *map(diagnostics.fit_table, self._groups),
+                *tables.tuning_tables(self._cases),
+            ],
+            "The first split": [b for case in self._cases for b in diagnostics.model_blocks(case)],
+            "Versions": [Paragraph(", ".join(map(" ".join, results.versions.items())))],
+        }
+        blocks = [b for name, parts in sections.items() if parts for b in (Heading(name), *parts)]
+        return self.description() + blocks
+
+    def description(self) -> list[Block]:
+        description = " ".join(self.results.config.description.split())
+        return [Paragraph(description)] if description else []
+
+    @cached_property
+    def _cases(self) -> list[Case]:
+        return cases_of(self.results)
+
+    @cached_property
+    def _groups(self) -> list[list[Case]]:
+        return by_dataset(self._cases)
+
+    @cached_property
+    def _compared(self) -> dict[Case, list[Comparison]]:
+        return {
+            case: [] if case.data.leaks_targets else compare(self.results, case)
+            for case in self._cases
+        }
+
+    @cached_property
+    def _ranks(self) -> pd.DataFrame | None:
+        if len(self._groups) == 1 or leaks(self.results):
+            return None
+        return rank_models(self.results, self._cases)
+
+    def _comparison_tables(self) -> list[Table]:
+        return [
+            verdict.comparison_table(self.results, case, pairs)
+            for case, pairs in self._compared.items()
+            if pairs
+        ]
+
+    @cached_property
+    def _sentences(self) -> list[str]:
+        if self._ranks is not None:
+            return [verdict.rank_verdict(self._ranks)]
+        return [self._sentence(group) for group in self._groups]
+
+    def _sentence(self, group: list[Case]) -> str:
+        compared = [self._compared[case] for case in group]
+        if len(group) > 1 and not group[0].data.leaks_targets:
+            return verdict.sweep_verdict(self.results, group, compared)
+        place = f"{group[0].data.name}: " if len(self._groups) > 1 else ""
+        return place + verdict.case_verdict(self.results, group[0], compared[0])
