@@ -32,6 +32,14 @@ def as_list(value: Any) -> list:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
+def folder_name(text: str) -> str:
+    """The nearest thing to `text` that is one folder's name on every platform."""
+    name = re.sub(r'[\x00-\x1f\x7f\ud800-\udfff/\\:*?"<>|]', "-", text)
+    name = name.encode()[:200].decode(errors="ignore").strip(". ")
+    is_device = re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name)
+    return f"_{name}" if is_device or not name else name
+
+
 def _known_metric(name: str) -> str:
     if name not in (known := [*METRICS, FIT_SECONDS]):
         raise ValueError(f"unknown metric {name!r}. {suggestion(name, known)}")
@@ -236,12 +244,7 @@ class Config(Section):
     @field_validator("name")
     @classmethod
     def _one_folder_name(cls, name: str) -> str:
-        device = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
-        if (
-            re.search(r'[\x00-\x1f\x7f/\\:*?"<>|]|^[. ]|[. ]$', name)
-            or re.fullmatch(device, name)
-            or not 0 < len(name.encode(errors="replace")) <= 200
-        ):
+        if name != folder_name(name):
             raise ValueError(
                 f"{name[:80]!r} cannot be the name of a results folder. "
                 "Use letters, digits, spaces, '-' and '_'"
@@ -262,6 +265,8 @@ class Config(Section):
                 _require("claims", name, names)
             if claim.kind != "beats" and claim.over is None:
                 raise ValueError(f"claims: `{claim.kind}` needs a swept key as `over`")
+            if claim.over is not None and claim.over not in self.sweep:
+                raise ValueError(f"claims: {claim.over!r} is not a key of `sweep`")
         return self
 
 

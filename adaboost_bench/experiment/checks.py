@@ -1,0 +1,126 @@
+"""All that can be refused before the first fit, and the compiling that comes next."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from adaboost_bench.datasets import Dataset
+from adaboost_bench.errors import InputError
+from adaboost_bench.experiment.config import Config, Entry
+from adaboost_bench.experiment.encoding import require_room
+from adaboost_bench.experiment.fitting import needs_of, weights_by_class
+from adaboost_bench.experiment.loading import blaming
+from adaboost_bench.experiment.models import build, find_model, models_within
+from adaboost_bench.experiment.sweep import settings
+from adaboost_bench.experiment.tasks import Recipe
+
+_log = logging.getLogger(__name__)
+
+
+def missing_library(entry: Entry) -> str | None:
+    models = map(find_model, models_within({"model": entry.model, **entry.parameters}))
+    return next((model.library for model in models if not model.is_installed), None)
+
+
+def check_models(config: Config) -> None:
+    """Refuse a parameter's name or value, in any setting of the sweep. Reads no data."""
+    for _, variant in settings(config):
+        for entry in variant.entries:
+            if not missing_library(entry):
+                with blaming(config.source, f"models.{entry.name}"):
+                    _checked_estimators(entry.model, entry.parameters, entry.tune)
+
+
+def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Any]:
+    """Refuse a recipe that cannot work on the data. Returns the estimators it may fit."""
+    estimators = _checked_estimators(recipe.model_name, recipe.parameters, recipe.tune)
+    _check_class_weights(recipe, dataset)
+    copies = len(dataset.classes) if recipe.preprocess.multilabel == "pt5" else 1
+    for needs in {needs_of(recipe, estimator, dataset) for estimator in estimators}:
+        require_room(dataset, needs, copies)
+    return estimators
+
+
+def _checked_estimators(
+    model: str, parameters: Mapping[str, Any], tune: Mapping[str, list[Any]]
+) -> list[Any]:
+    """Try each value under `tune` once, beside the first of the others."""
+    first = {**parameters, **{key: values[0] for key, values in tune.items()}}
+    others = [{**first, key: value} for key, values in tune.items() for value in values[1:]]
+    return [_checked_estimator(model, each) for each in (first, *others)]
+
+
+def _checked_estimator(model: str, parameters: Mapping[str, Any]) -> Any:
+    from sklearn.base import BaseEstimator, is_classifier
+
+    try:
+        estimator = build(model, parameters)
+        for part in (estimator, *estimator.get_params().values()):
+            if hasattr(part, "check_parameters"):
+                part.check_parameters()
+            elif isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
+                part._validate_params()
+    except (ValueError, TypeError) as error:
+        wrote_none = any(value in ("none", "None") for value in parameters.values())
+        raise InputError(f"{error}{' YAML spells None as null.' * wrote_none}") from None
+    if not is_classifier(estimator):
+        raise InputError(f"{model} is not a classifier")
+    return estimator
+
+
+def _check_class_weights(recipe: Recipe, dataset: Dataset) -> None:
+    asked, own = recipe.preprocess.class_weight, recipe.parameters.get("class_weight")
+    if asked != "none" and own is not None:
+        raise InputError(
+            "class_weight is given both as a parameter and under preprocess, which would weigh "
+            "rows twice. Give this entry `preprocess: {class_weight: none}`"
+        )
+    if dataset.is_multilabel and asked != "none" and recipe.preprocess.multilabel != "per_label":
+        raise InputError(
+            "a row with a label set has no one class to weigh it by. "
+            "Give this entry `preprocess: {class_weight: none}`"
+        )
+    if dataset.is_multilabel and isinstance(own, dict):
+        raise InputError("for label sets, give class weights under preprocess")
+    for weights in (asked, own):
+        if isinstance(weights, dict):
+            if not all(isinstance(weight, int | float) for weight in weights.values()):
+                raise InputError("class_weight: each weight must be a number")
+            weights_by_class(weights, ("0", "1") if dataset.is_multilabel else dataset.classes)
+
+
+def rare_class_notice(dataset: Dataset, n_folds: int) -> str | None:
+    counts = class_counts(dataset)
+    rare = [f"{name} ({n})" for name, n in counts.items() if 0 < n < max(n_folds, 2)]
+    if not rare:
+        return None
+    kind = "labels" if dataset.is_multilabel else "classes"
+    return (
+        f"{dataset.name}: some {kind} have too few rows to be in every fold: "
+        f"{', '.join(rare[:10])}{' and others' * (len(rare) > 10)}. "
+        "A row of one that training did not see counts as an error."
+    )
+
+
+def class_counts(dataset: Dataset) -> dict[str, int]:
+    y, classes = dataset.y, dataset.classes
+    counts = y.sum(axis=0) if dataset.is_multilabel else np.bincount(y, minlength=len(classes))
+    return dict(zip(classes, map(int, counts), strict=True))
+
+
+def compile_once(estimators: Iterable[Any]) -> None:
+    """Fill Numba's disk cache here, so that no worker has to compile."""
+    parts = [part for each in estimators for part in (each, *each.get_params().values())]
+    if not (ours := [part for part in parts if hasattr(part, "uses_c45")]):
+        return
+    from adaboost_bench.boosting import compile_for, needs_compiling
+
+    has_said_so = False
+    for estimator in ours:
+        if needs_compiling(estimator):
+            if not has_said_so:
+                _log.warning("Compiling the trees. This happens once.")
+            has_said_so = True
+            compile_for(estimator)

@@ -1,0 +1,221 @@
+"""One run: plan the tasks, take what the cache has, fit the rest and gather the results."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import fields, replace
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from adaboost_bench.datasets import Dataset
+from adaboost_bench.errors import InputError
+from adaboost_bench.experiment.cache import CacheMode, FoldCache
+from adaboost_bench.experiment.checks import check_recipe, class_counts, compile_once
+from adaboost_bench.experiment.cluster import Cluster
+from adaboost_bench.experiment.config import Config, Entry
+from adaboost_bench.experiment.loading import blaming
+from adaboost_bench.experiment.metrics import FIT_SECONDS, METRICS
+from adaboost_bench.experiment.models import can_be_saved, find_model
+from adaboost_bench.experiment.planning import Place, Plan, make_plan
+from adaboost_bench.experiment.results import (
+    DataSummary,
+    Fit,
+    ModelSummary,
+    Outcome,
+    Progress,
+    Results,
+)
+from adaboost_bench.experiment.splits import make_splits
+from adaboost_bench.experiment.tasks import Job, Task, first_task, group_into_jobs, versions
+from adaboost_bench.experiment.workers import Processes, ThisProcess, Workers, interruptibly
+
+_log = logging.getLogger(__name__)
+# Less work than this is over before worker processes would have started.
+_WORTH_WORKERS_SECONDS = 3
+
+
+def run_experiment(
+    config: Config,
+    *,
+    jobs: int | None = None,
+    cache: CacheMode = "use",
+    scheduler: str | None = None,
+    diagnostics: bool = True,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Results:
+    """Run every model on every split. A model that fails is recorded, and the rest go on.
+
+    jobs : worker processes; by default one for each core. The scores do not depend on it.
+    cache : "refresh" writes finished folds without reading any, and "off" does neither.
+    scheduler : the address of a Dask cluster to fit on instead.
+    diagnostics : look closely at each model's first fit, unless the config is a sweep.
+    """
+    if jobs is not None and jobs < 1:
+        raise InputError(f"--jobs must be 1 or more, not {jobs}")
+    start, plan, store = perf_counter(), make_plan(config, diagnostics), FoldCache(cache)
+    _log_notices(plan)
+    metrics = config.score_names
+    outcomes = {key: _narrowed(found, metrics) for key in plan.tasks if (found := store.get(key))}
+    reused, places_of = set(outcomes), Counter(place.key for place in plan.places)
+    n_reused = sum(places_of[key] for key in reused)
+    progress = Progress(done=n_reused, total=len(plan.places), reused=n_reused)
+    report = on_progress or (lambda _: None)
+    report(progress)
+    pending = {key: task for key, task in plan.tasks.items() if key not in reused}
+    with closing(_fit(config, plan, pending, jobs, scheduler)) as finished:
+        for key, outcome in finished:
+            store.put(key, outcome)
+            outcomes[key] = _narrowed(outcome, metrics)
+            if places_of[key]:
+                done, latest = progress.done + places_of[key], pending[key].recipe.name
+                report(progress := replace(progress, done=done, latest=latest))
+    return _results(config, plan, outcomes, reused, perf_counter() - start)
+
+
+def _log_notices(plan: Plan) -> None:
+    about_data = (
+        f"{dataset.name}: {notice}" if len(plan.named) > 1 else notice
+        for dataset in plan.datasets.values()
+        for notice in dataset.notices
+    )
+    for notice in dict.fromkeys(about_data) | plan.notices:
+        _log.warning("%s", notice)
+
+
+def _narrowed(outcome: Outcome, metrics: list[str]) -> Outcome:
+    scores = {
+        split: {name: all_[name] for name in metrics} for split, all_ in outcome.scores.items()
+    }
+    return replace(outcome, scores=scores)
+
+
+def _fit(
+    config: Config, plan: Plan, tasks: dict[str, Task], n_jobs: int | None, scheduler: str | None
+) -> Generator[tuple[str, Outcome], None, None]:
+    if not tasks:
+        return
+    jobs = group_into_jobs(tasks, plan.datasets)
+    with closing(_workers(plan, jobs, n_jobs, scheduler)) as workers:
+        workers.start()
+        estimators = interruptibly(_check, config, plan, tasks)
+        if workers.is_local:
+            interruptibly(compile_once, estimators)
+        for _, outcomes in workers.run(jobs):
+            yield from outcomes.items()
+
+
+def _workers(plan: Plan, jobs: list[Job], n_jobs: int | None, scheduler: str | None) -> Workers:
+    if scheduler is not None:
+        return Cluster(plan.datasets, scheduler)
+    tasks = [first_task(job) for job in jobs]
+    if n_jobs is None:
+        from joblib import cpu_count
+
+        seconds = sum(task.recipe.rough_seconds(plan.datasets[task.data_key]) for task in tasks)
+        n_jobs = cpu_count() if seconds > _WORTH_WORKERS_SECONDS else 1
+    if min(n_jobs, len(jobs)) == 1:
+        return ThisProcess(plan.datasets)
+    models = dict.fromkeys(task.recipe.model_name for task in tasks)
+    return Processes(plan.datasets, min(n_jobs, len(jobs)), models)
+
+
+def _check(config: Config, plan: Plan, tasks: dict[str, Task]) -> list[Any]:
+    """Refuse what cannot work before anything is fitted. Returns the estimators to be fitted."""
+    estimators = []
+    recipes = {(task.data_key, task.recipe.key): task for task in tasks.values()}
+    for task in recipes.values():
+        with blaming(config.source, f"models.{task.recipe.name}"):
+            estimators += check_recipe(task.recipe, plan.datasets[task.data_key])
+    # Whether rows can be split does not depend on the seed.
+    rules = {
+        (t.data_key, replace(t.rule, seed=0, fold_seed=0)): t for t in reversed(tasks.values())
+    }
+    for task in rules.values():
+        dataset = plan.datasets[task.data_key]
+        with blaming(config.source, "evaluation", dataset.name):
+            make_splits(dataset, task.rule)
+    return estimators
+
+
+def _results(
+    config: Config, plan: Plan, outcomes: dict[str, Outcome], reused: set[str], seconds: float
+) -> Results:
+    names = [field.name for field in fields(Outcome)]
+
+    def fit_at(place: Place) -> Fit:
+        where = place._asdict()
+        outcome = outcomes[where.pop("key")]
+        found = {name: getattr(outcome, name) for name in names}
+        return Fit(**found, **where, reused=place.key in reused)
+
+    fits = [fit_at(place) for place in plan.places]
+    warnings = _warning_notices(fits)
+    for notice in warnings:
+        _log.warning("%s", notice)
+    recipes = {task.recipe for task in plan.tasks.values()}
+    outside = {name: v for recipe in recipes for name, v in recipe.outside_versions.items()}
+    return Results(
+        config=config,
+        datasets={name: summarise(dataset, config) for name, dataset in plan.named.items()},
+        models={entry.name: _model_summary(config, entry) for entry in plan.entries},
+        metrics={name: METRICS[name] for name in config.score_names},
+        fits=fits,
+        majority_fits=[fit_at(place) for place in plan.majority_places],
+        versions=versions() | dict(sorted(outside.items())),
+        notices=(*plan.notices, *warnings),
+        seconds=seconds,
+    )
+
+
+def _warning_notices(fits: list[Fit]) -> list[str]:
+    """One notice for each model that warned, however many fits and wordings there were."""
+    first: dict[str, str] = {}
+    for fit in fits:
+        if fit.warnings:
+            first.setdefault(fit.model, "; ".join(fit.warnings[:2]))
+    warned, total = Counter(f.model for f in fits if f.warnings), Counter(f.model for f in fits)
+    return [
+        f"{name}, in {warned[name]} of {total[name]} fits: {text}" for name, text in first.items()
+    ]
+
+
+def _model_summary(config: Config, entry: Entry) -> ModelSummary:
+    return ModelSummary(
+        name=entry.name,
+        is_algorithm=entry in config.algorithm,
+        estimator=find_model(entry.model).estimator,
+        can_be_saved=can_be_saved(entry.model, entry.parameters),
+    )
+
+
+def summarise(dataset: Dataset, config: Config) -> DataSummary:
+    X: Any = dataset.X
+    positive = None if dataset.positive is None else dataset.classes[dataset.positive]
+    titles = {
+        name: "Fit (s)"
+        if name == FIT_SECONDS
+        else METRICS[name].title(positive, dataset.is_multilabel)
+        for name in config.metrics
+    }
+    return DataSummary(
+        name=dataset.name,
+        n_rows=X.shape[0],
+        n_features=X.shape[1],
+        n_nominal=sum(feature.kind == "nominal" for feature in dataset.features),
+        n_missing=int(np.isnan(X.data if sparse.issparse(X) else X).sum()),
+        n_groups=None if dataset.groups is None else len(np.unique(dataset.groups)),
+        targets=dataset.targets,
+        classes=class_counts(dataset),
+        is_multilabel=dataset.is_multilabel,
+        positive=positive,
+        standard_test=dataset.test_rows is not None and config.evaluation.test_size is None,
+        leaks_targets=dataset.leaks_targets,
+        checksum=dataset.checksum,
+        files=dataset.files,
+        notices=dataset.notices,
+        metric_titles=titles,
+    )

@@ -1,0 +1,67 @@
+"""scikit-learn's SVC, scoring by matrix products: the same predictions far sooner."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn import svm
+from sklearn.utils.extmath import row_norms
+
+_KERNEL_CELLS = 2**20
+# A decision nearer to 0 than this share of its terms is left to libsvm, whose rounding differs.
+_DOUBT = 1e-12
+
+
+class SVC(svm.SVC):
+    """Fits are libsvm's own. Only the RBF kernel's scoring is replaced."""
+
+    def predict(self, X: Any) -> np.ndarray:
+        if self.kernel != "rbf" or self.break_ties:
+            return super().predict(X)
+        X = self._validate_for_predict(X)
+        first, second = np.triu_indices(len(self.classes_), 1)
+        if len(self.classes_) == 2:
+            first, second = second, first  # scikit-learn turns the two-class decision round.
+        predictions = []
+        for rows, decisions, doubt in self._pair_decisions(X):
+            winners: np.ndarray = np.where(decisions > 0, first, second)
+            winners += np.arange(len(winners))[:, None] * len(self.classes_)
+            votes = np.bincount(winners.ravel(), minlength=len(winners) * len(self.classes_))
+            predicted = self.classes_[votes.reshape(len(winners), -1).argmax(axis=1)]
+            if (unsure := np.flatnonzero(np.abs(decisions).min(axis=1) <= doubt)).size:
+                predicted[unsure] = super().predict(rows[unsure])
+            predictions.append(predicted)
+        return np.concatenate(predictions)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        if self.kernel != "rbf" or len(self.classes_) > 2:
+            return super().decision_function(X)
+        chunks = self._pair_decisions(self._validate_for_predict(X))
+        return np.concatenate([decisions[:, 0] for _, decisions, _ in chunks])
+
+    def _pair_decisions(self, X: Any) -> Iterator[tuple[Any, np.ndarray, np.ndarray]]:
+        """Yield rows, their (n_rows, n_pairs) decisions and a bound on each row's rounding."""
+        vectors, weights = self.support_vectors_, _dense(self.dual_coef_)
+        vector_norms = self._gamma * row_norms(vectors, squared=True)
+        scaled_vectors = (2 * self._gamma * vectors).T
+        starts = np.concatenate([[0], np.cumsum(self.n_support_)])
+        owned = [slice(start, stop) for start, stop in pairwise(starts)]
+        first, second = np.triu_indices(len(owned), 1)
+        step = max(1, _KERNEL_CELLS // max(len(vector_norms), len(first)))
+        for start in range(0, X.shape[0], step):
+            rows = X[start : start + step]
+            norms = self._gamma * row_norms(rows, squared=True)
+            kernel = _dense(rows @ scaled_vectors)
+            kernel -= norms[:, None]
+            kernel -= vector_norms
+            np.exp(np.minimum(kernel, 0, out=kernel), out=kernel)
+            # libsvm keeps a class's weights against the other classes in order, less itself.
+            sums = np.stack([kernel[:, own] @ weights[:, own].T for own in owned], axis=1)
+            decisions = sums[:, first, second - 1] + sums[:, second, first] + self.intercept_
+            yield rows, decisions, _DOUBT * np.abs(weights).sum() * (1 + norms)
+
+
+def _dense(matrix: Any) -> np.ndarray:
+    return matrix.toarray() if sparse.issparse(matrix) else matrix
