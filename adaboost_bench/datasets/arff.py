@@ -1,5 +1,6 @@
 """Read ARFF files, dense and sparse. A file whose first row is sparse stays sparse."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from scipy import sparse
 from ..errors import InputError
 from .arff_header import Header, default_targets, read_header, tokenize, unquote
 from .dataset import Feature
+from .limits import BYTES_PER_CELL, gather, require_memory
 from .spellings import matches, to_days, to_floats
 from .table import CHUNK_CELLS, PLAIN_NUMBER, Request, Table, in_order, is_number, quoted
 from .text import open_text
@@ -44,7 +46,7 @@ def read_arff(path: Path, request: Request) -> Iterator[Table]:
         is_told = request.targets or request.known
         targets = () if is_told else default_targets(header, request.source)
         blocks = _blocks(lines, len(header.features))
-        for cells in blocks if request.chunked else _joined(list(blocks)):
+        for cells in blocks if request.chunked else _joined(blocks):
             features, values = _code(cells, header)
             yield Table(features, _to_matrix(cells, values, len(features)), cells.lines, targets)
 
@@ -75,8 +77,13 @@ def _blocks(lines: Iterator[tuple[int, str]], width: int) -> Iterator[_Cells]:
                 break
         if not sizes:
             return
-        integers = (np.fromiter(items, np.int64) for items in (columns, sizes.values(), sizes))
-        yield _Cells(pa.array(tokens, pa.string()), *integers, is_sparse=bool(is_sparse))
+        yield _Cells(
+            pa.array(tokens, pa.string()),
+            np.array(columns, np.int32),
+            np.array(list(sizes.values())),
+            np.array(list(sizes)),
+            bool(is_sparse),
+        )
 
 
 def _without_weight(row: list[str], line: int) -> list[str]:
@@ -97,8 +104,8 @@ def _sparse_columns(row: list[str], column_of: dict[str, int], line: int) -> lis
     return indices
 
 
-def _joined(blocks: list[_Cells]) -> Iterator[_Cells]:
-    if blocks:
+def _joined(parts: Iterator[_Cells]) -> Iterator[_Cells]:
+    if blocks := gather(parts, lambda part: len(part.tokens)):
         yield _Cells(
             pa.concat_arrays([block.tokens for block in blocks]),
             np.concatenate([block.columns for block in blocks]),
@@ -143,7 +150,11 @@ def _code_words(
 ) -> tuple[Feature, np.ndarray]:
     feature = header.features[column]
     if feature.kind == "date":
-        dates = pd.to_datetime(texts, format=header.date_formats[column], errors="coerce", utc=True)
+        layout = header.date_formats[column]
+        try:
+            dates = pd.to_datetime(texts, format=layout, errors="coerce", utc=True)
+        except (ValueError, re.error):
+            raise InputError(f"the date format of {quoted(feature.name)} is not valid.") from None
         return feature, to_days(pa.array(dates))
     if not feature.values:
         # An omitted string is the empty one, so that must have the code 0.
@@ -156,9 +167,10 @@ def _to_matrix(cells: _Cells, values: np.ndarray, width: int) -> np.ndarray | sp
     """An omitted cell is 0: for a nominal attribute, the code of its first value."""
     starts = np.append(0, np.cumsum(cells.row_sizes))
     # scikit-learn's trees take only 32-bit indices.
-    layout = (values, cells.columns.astype(np.int32), starts.astype(np.int32))
+    layout = (values, cells.columns, starts.astype(np.int32))
     matrix = sparse.csr_array(layout, shape=(len(cells.lines), width))
     if not cells.is_sparse:
+        require_memory(BYTES_PER_CELL * len(cells.lines) * width, "reading it")
         return matrix.toarray()
     matrix.eliminate_zeros()
     return matrix.sorted_indices()

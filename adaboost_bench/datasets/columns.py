@@ -1,6 +1,7 @@
 """Decide what each column holds (numbers, dates or text) and code its cells as floats."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ MISSING_MARK = (
 # With this share of numbers, and more than a few distinct ones, other text is a slip.
 TYPED_SHARE = 0.9
 FEW_VALUES = 6
+_INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff")
 
 
 @dataclass
@@ -44,8 +46,10 @@ def code_columns(
         for name, array, kind in zip(names, arrays, kinds, strict=True)
     ]
     for column in columns:
-        if len(column.readings) == 1:
+        if len(column.readings) == 1 and None not in column.readings:
             request.conventions.update(column.readings)
+    if "," in request.conventions:
+        request.note("Numbers are read with a decimal comma.")
     cells = np.empty((len(lines), len(columns)), order="F")
     for index, column in enumerate(columns):
         cells[:, index] = _choose(column, lines, request)
@@ -58,13 +62,25 @@ def tidy(texts: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(texts, ""), None, texts)
 
 
-def code_text(
-    name: str, texts: pa.Array, declared: Sequence[str] = ()
-) -> tuple[Feature, np.ndarray]:
+def plain_text(text: str) -> str:
+    """Remove the differences that cannot be seen: of accents' encoding, and of odd spaces."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_INVISIBLE)
+
+
+def _read_words(
+    name: str, texts: pa.Array, request: Request, declared: Sequence[str] = ()
+) -> _Column:
     """Make a nominal column, whose values are the declared ones or else the texts, sorted."""
-    values = tuple(declared) or in_order(texts.drop_null().unique().to_pylist())
-    codes = pc.index_in(texts, pa.array(values, texts.type))
-    return Feature(name, "nominal", values), to_floats(codes)
+    encoded = texts.dictionary_encode()
+    words = [plain_text(word) for word in encoded.dictionary.to_pylist()]
+    if all(word.lower() in ("yes", "no", "true", "false") for word in words):
+        spelling = {word.lower(): word for word in reversed(words)}
+        if len(spelling) < len(words) and not declared:
+            request.note(f"In column {quoted(name)}, letter case is ignored: {listing(words)}.")
+            words = [spelling[word.lower()] for word in words]
+    values = tuple(dict.fromkeys(map(plain_text, declared))) or in_order(words)
+    codes = pc.index_in(pa.array(words, pa.string()), pa.array(values, pa.string()))
+    return _settled(Feature(name, "nominal", values), to_floats(codes.take(encoded.indices)))
 
 
 def _required_kinds(names: Sequence[str], request: Request) -> list[str | None]:
@@ -89,7 +105,7 @@ def _read(
     if pa.types.is_dictionary(array.type) and kind in (None, "nominal"):
         declared = _as_text(name, array.dictionary).drop_null().unique().to_pylist()
         texts = _as_text(name, array.dictionary_decode())
-        return _settled(*code_text(name, texts, declared if array.type.ordered else ()))
+        return _read_words(name, texts, request, declared if array.type.ordered else ())
     if pa.types.is_integer(array.type) and kind == "nominal":
         array = array.cast(pa.string())  # long ids do not survive as floats
     if pa.types.is_floating(array.type) or pa.types.is_integer(array.type):
@@ -98,7 +114,7 @@ def _read(
         return _settled(Feature(name, "date"), to_days(array))
     texts = _as_text(name, array)
     typed = None if kind == "nominal" else _read_typed(name, texts, kind, lines, request)
-    return typed or _settled(*code_text(name, _without_zero_fractions(texts)))
+    return typed or _read_words(name, _without_zero_fractions(texts), request)
 
 
 def _settled(feature: Feature, cells: np.ndarray) -> _Column:
@@ -117,7 +133,9 @@ def _as_text(name: str, array: pa.Array) -> pa.Array:
 def _without_zero_fractions(texts: pa.Array) -> pa.Array:
     """1.0 and 1 are one code: pandas writes the first whenever a cell is missing."""
     distinct = texts.drop_null().unique()
-    if (matches(distinct, r"^-?\d+(?:\.0+)?$") | matches(distinct, MISSING_MARK)).all():
+    if pc.any(pc.ends_with(distinct, ".0")).as_py() and (
+        matches(distinct, rf"^-?\d+(?:\.0+)?$|{MISSING_MARK}").all()
+    ):
         return pc.replace_substring_regex(texts, r"(\d)\.0+$", r"\1")
     return texts
 
@@ -133,9 +151,9 @@ def _read_typed(
         return plain
     encoded = texts.dictionary_encode()
     distinct, rows = encoded.dictionary, encoded.indices.fill_null(-1).to_numpy()
-    is_mark = matches(distinct, MISSING_MARK)
-    if kind is None and not matches(distinct, r"\d|(?i)^[+-]?inf").any():
+    if kind is None and not _may_be_typed(distinct[:200]):
         return None
+    is_mark = matches(distinct, MISSING_MARK)
     present = np.append(~is_mark, False)[rows]
     for feature, read in ((Feature(name), read_numbers), (Feature(name, "date"), read_dates)):
         if kind not in (None, feature.kind):
@@ -146,6 +164,12 @@ def _read_typed(
             _report_spelling(name, distinct, is_mark, request)
             return column
     return None
+
+
+def _may_be_typed(sample: pa.Array) -> bool:
+    if not matches(sample, r"\pN").any():
+        return False
+    return not np.isnan([*read_numbers(sample).values(), *read_dates(sample).values()]).all()
 
 
 def _has_padded_codes(texts: pa.Array) -> bool:

@@ -23,8 +23,11 @@ SEPARATORS = ("\t", ";", ",", "|", " ")
 def read_delimited(path: Path, request: Request) -> Iterator[Table]:
     with open_text(path, request) as stream:
         top = list(islice(stream, 10 * HEAD_ROWS))
-        if any("\0" in line for line in top):
-            raise UnicodeError
+        if binary := [number for number, line in enumerate(top, start=1) if "\0" in line]:
+            raise InputError(
+                f"line {binary[0]} has a NUL character, so this is not plain text. "
+                "Save it as CSV in UTF-8, or set `encoding`."
+            )
         separator = request.separator = max(SEPARATORS, key=lambda s: _fit(top, s, request))
         head, ends = _head(top, separator)
         index = find_header(head, request)
@@ -75,6 +78,8 @@ def _split_regular(batch: list[str], width: int, separator: str) -> list[pa.Arra
     text = "".join(batch)
     if separator == " " or f'{separator} "' in text or batch[-1].count('"') % 2:
         return None
+    if width > 1 and "\n" in batch:
+        return None
     names = [str(index) for index in range(width)]
     content = text.encode()
     try:
@@ -95,8 +100,8 @@ def _split_rows(
     lines: Iterable[str], n_lines: int, first_line: int, separator: str
 ) -> tuple[dict[int, list[str]], int]:
     """Split `n_lines`, or more to end a quoted cell. Give the rows by line, and the next line."""
-    padding = re.compile(rf'" +(?=[{separator}]|$)')
-    trimmed = (padding.sub('"', line) if '" ' in line else line for line in lines)
+    padded = re.compile(rf'((?:^|[{separator}]) *"(?:[^"]|"")*")(?: +(?=[{separator}]|$))?(?!")')
+    trimmed = (padded.sub(r"\1", line) if '" ' in line else line for line in lines)
     if separator == " ":
         trimmed = (line.strip() for line in lines)
     reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=True)
@@ -117,12 +122,12 @@ def _to_block(rows: dict[int, list[str]], header: list[str], request: Request) -
     width = len(header)
     n_named = max(index for index, name in enumerate(header, start=1) if name.strip())
     last_data = max((line for line, row in rows.items() if len(row) > 1), default=0)
-    notes = []
+    notes, blanks = [], []
     for line, row in rows.items():
         if len(row) == width:
             continue
         if not any(map(str.strip, row)):
-            row.clear()
+            blanks += [line] if width > 1 else []  # in a lone column, it is a missing cell
         elif row[0].startswith("#") or (len(row) == 1 < n_named and line > last_data):
             notes.append(line)
         elif len(row) < n_named or any(map(str.strip, row[width:])):
@@ -133,7 +138,7 @@ def _to_block(rows: dict[int, list[str]], header: list[str], request: Request) -
             )
         row[:] = row[:width] + [""] * (width - len(row))
     note_left_out(notes, "a note", request)
-    for line in notes:
+    for line in notes + blanks:
         del rows[line]
     cells = pa.array(list(chain.from_iterable(rows.values())), pa.string())
     return [cells[index::width] for index in range(width)], np.fromiter(rows, np.int64)

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from .columns import code_columns, tidy
+from .columns import code_columns, plain_text, tidy
+from .limits import gather
 from .table import Request, Table, fold, left_out, match_names, require_distinct
 
 HEAD_ROWS = 100
@@ -39,7 +40,7 @@ def grid_tables(
     header: Sequence[str], blocks: Iterable[Block], request: Request
 ) -> Iterator[Table]:
     """Turn the rows below a header into one Table or, for a chunked request, one per block."""
-    header = [" ".join(name.lstrip("\ufeff").strip().splitlines()) for name in header]
+    header = [" ".join(plain_text(name).strip().splitlines()) for name in header]
     for arrays, lines in blocks if request.chunked else _joined(blocks):
         arrays = [tidy(array) if pa.types.is_string(array.type) else array for array in arrays]
         rows = _data_rows(header, arrays, lines, request)
@@ -50,7 +51,7 @@ def grid_tables(
 
 
 def _joined(blocks: Iterable[Block]) -> Iterator[Block]:
-    if parts := list(blocks):
+    if parts := gather(blocks, lambda block: len(block[0]) * len(block[1])):
         arrays, lines = zip(*parts, strict=True)
         yield [pa.concat_arrays(ps) for ps in zip(*arrays, strict=True)], np.concatenate(lines)
 
@@ -74,8 +75,8 @@ def _data_rows(
     header: list[str], arrays: list[pa.Array], lines: np.ndarray, request: Request
 ) -> np.ndarray:
     filled = np.array([array.is_valid().to_numpy(zero_copy_only=False) for array in arrays])
-    n_filled = filled.sum(axis=0)
-    rows = n_filled > 0
+    # Predictions must line up with the file's rows, so there a row of empty cells is a row.
+    rows = np.ones(len(lines), bool) if request.chunked else filled.sum(axis=0) > 0
     reasons = {
         "the header again": _repeats_header(header, arrays),
         "totals or notes below the table": _is_footer(arrays, filled, lines),
@@ -86,8 +87,6 @@ def _data_rows(
     for reason, unwanted in reasons.items():
         note_left_out(lines[rows & unwanted], reason, request)
         rows &= ~unwanted
-    if request.chunked:
-        note_left_out(lines[n_filled == 0], "empty", request)
     return rows
 
 
@@ -113,7 +112,8 @@ def _is_footer(arrays: list[pa.Array], filled: np.ndarray, lines: np.ndarray) ->
         return footer
     last = int(wide[-1])
     if n_filled.max() > 2:
-        footer[last + 1 :] = np.logical_or.accumulate(n_filled[last + 1 :] == 0)
+        is_gap = (n_filled[last + 1 :] == 0) | (np.diff(lines[last:]) > 1)
+        footer[last + 1 :] = np.logical_or.accumulate(is_gap) & (n_filled[last + 1 :] > 0)
     column = arrays[filled[:, last].argmax()]
     heading = column[last].as_py()
     if isinstance(heading, str) and _TOTAL.fullmatch(heading):

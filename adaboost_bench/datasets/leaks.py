@@ -10,11 +10,13 @@ from .dataset import Feature
 from .table import Matrix, Table, listing, quoted
 
 MIN_ROWS_PER_VALUE = 30
+MIN_ROWS_FOR_NOTICE = 5
 # A feature "almost perfectly" predicts a target if it leaves this share of the majority's errors.
 NEARLY_PERFECT = 0.05
 # In fewer rows, distinct or shuffled values can be chance.
 MIN_ROWS_FOR_PATTERN = 20
-MAX_DISTINCT = 4_000
+SAMPLE_ROWS = 4_000
+SAMPLE_CELLS = 200_000
 
 
 def identifier_reason(feature: Feature, column: np.ndarray, lines: np.ndarray) -> str | None:
@@ -27,6 +29,15 @@ def identifier_reason(feature: Feature, column: np.ndarray, lines: np.ndarray) -
     if feature.kind == "number" and _counts_rows(column, lines):
         return "it counts the rows"
     return None
+
+
+def many_values_notices(features: Sequence[Feature], n_rows: int) -> list[str]:
+    return [
+        f"Column {quoted(feature.name)} has {len(feature.values):,} values in {n_rows:,} rows, "
+        "which few models can learn from. Consider listing it under `drop`."
+        for feature in features
+        if len(feature.values) > max(n_rows / 2, 100)
+    ]
 
 
 def _counts_rows(column: np.ndarray, lines: np.ndarray) -> bool:
@@ -47,15 +58,19 @@ def check_target_copies(
     totals = _count(np.zeros(len(Y), np.intp), 1, Y)[0]
     n_classes = (totals > 0).sum(axis=1)
     smallest = np.where(totals > 0, totals, len(Y)).min(axis=1)
+    n_sampled = min(len(Y), SAMPLE_ROWS, max(SAMPLE_CELLS // totals.size, 500))
+    sample = np.random.default_rng(0).choice(len(Y), n_sampled, replace=False)
     copies, suspects = [], []
     for feature, column in zip(table.features, table.columns(), strict=True):
         if feature.name in kept:
             continue
-        counts = _count_by_value(column, Y, totals)
+        counts = _count_by_value(column, Y, totals, sample)
         errors = (counts.sum(axis=2) - counts.max(axis=2)).sum(axis=0)
         is_copy = (errors == 0) & (len(counts) == n_classes) & (n_classes > 1)
         is_leak = is_copy & (smallest >= MIN_ROWS_PER_VALUE)
-        is_close = is_copy | _predicts_nearly(counts, errors, feature)
+        is_close = (is_copy & (smallest >= MIN_ROWS_FOR_NOTICE)) | _predicts_nearly(
+            counts, errors, feature
+        )
         copies += [(feature.name, targets[index]) for index in np.flatnonzero(is_leak)[:1]]
         suspects += [(feature.name, targets[index]) for index in np.flatnonzero(is_close)[:1]]
     if copies:
@@ -75,13 +90,15 @@ def check_target_copies(
     return notices
 
 
-def _count_by_value(column: np.ndarray, Y: np.ndarray, totals: np.ndarray) -> np.ndarray:
+def _count_by_value(
+    column: np.ndarray, Y: np.ndarray, totals: np.ndarray, sample: np.ndarray
+) -> np.ndarray:
     """Count rows as (value, target, class), with the values ascending and NaN last."""
     rows = np.flatnonzero(column)  # zeros are counted by subtraction, which suits sparse data
-    if len(rows) > MAX_DISTINCT and len(pd.unique(column[: 4 * MAX_DISTINCT])) > MAX_DISTINCT:
-        rows = np.linspace(0, len(column) - 1, MAX_DISTINCT).astype(np.intp)
-        codes, values = pd.factorize(column[rows], sort=True, use_na_sentinel=False)
-        return _count(codes, len(values), Y[rows], totals.shape[1])
+    if len(rows) > len(sample):
+        codes, values = pd.factorize(column[sample], sort=True, use_na_sentinel=False)
+        if len(values) > totals.shape[1]:  # too many for a copy, and a notice needs no more rows
+            return _count(codes, len(values), Y[sample], totals.shape[1])
     codes, values = pd.factorize(np.append(column[rows], 0), sort=True, use_na_sentinel=False)
     counts = _count(codes[:-1], len(values), Y[rows], totals.shape[1])
     counts[codes[-1]] = totals - counts.sum(axis=0)
@@ -102,7 +119,8 @@ def _predicts_nearly(counts: np.ndarray, errors: np.ndarray, feature: Feature) -
         size = (counts.sum(axis=2) == 1).sum(axis=0)
     else:
         size = (np.diff(counts.argmax(axis=2), axis=0) != 0).sum(axis=0)
-    return errors + size < NEARLY_PERFECT * (totals.sum(axis=1) - totals.max(axis=1))
+    baseline = totals.sum(axis=1) - totals.max(axis=1)
+    return (errors + size < NEARLY_PERFECT * baseline) & (baseline >= MIN_ROWS_FOR_NOTICE)
 
 
 def twin_groups(X: Matrix, test_rows: np.ndarray | None) -> tuple[np.ndarray | None, list[str]]:
@@ -130,6 +148,7 @@ def _row_hashes(X: Matrix) -> np.ndarray:
         return pd.util.hash_array(pd.util.hash_array(bits) + columns.astype(np.uint64))
 
     if isinstance(X, np.ndarray):
-        return sum(mix(column, np.array([index])) for index, column in enumerate(X.T))
+        hashes = (mix(column, np.array([index])) for index, column in enumerate(X.T))
+        return sum(hashes, np.zeros(len(X), np.uint64))
     sums = np.append(np.uint64(0), np.cumsum(mix(X.data, X.indices)))
     return np.diff(sums[X.indptr])

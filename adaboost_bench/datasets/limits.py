@@ -1,13 +1,18 @@
 """The sizes past which data is refused."""
 
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from ..errors import InputError
 
 MAX_CLASSES = 1_000
 MAX_FILE_BYTES = 4 * 10**9
+BYTES_PER_CELL = 32  # at the peak of loading: as read, as coded, and among the features
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+Part = TypeVar("Part")
 
 
 def require_file_size(n_bytes: int, what: str) -> None:
@@ -22,6 +27,16 @@ def require_memory(n_bytes: float, what: str) -> None:
             f"{what} needs about {n_bytes / 1e9:,.1f} GB of memory, and the limit here is "
             f"{free / 1e9:,.1f} GB. Use fewer rows or columns."
         )
+
+
+def gather(parts: Iterable[Part], count_cells: Callable[[Part], int]) -> list[Part]:
+    """Collect a file's parts, and stop as soon as the table made of them would not fit."""
+    gathered, n_cells = [], 0
+    for part in parts:
+        gathered.append(part)
+        n_cells += count_cells(part)
+        require_memory(BYTES_PER_CELL * n_cells, "reading it")
+    return gathered
 
 
 def _free_memory() -> int:

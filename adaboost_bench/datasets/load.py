@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..errors import InputError
 from .dataset import Dataset, Feature
-from .leaks import check_target_copies, identifier_reason, twin_groups
+from .leaks import check_target_copies, identifier_reason, many_values_notices, twin_groups
 from .reading import as_nominal, blaming, match_values, read_tables, recode, select
 from .sources import Source, open_source
 from .spec import DatasetSpec
@@ -95,6 +95,7 @@ def _prepare(source: Source, spec: DatasetSpec) -> Dataset:
     excluded = {*targets, *group}
     used = _without_identifiers(source, [i for i in range(len(names)) if i not in excluded], kept)
     inputs = table.take_columns(used)
+    notices += many_values_notices([f for f in inputs.features if f.name not in kept], len(y))
     target_names = tuple(names[index] for index in targets)
     if not spec.leak_targets:
         notices += check_target_copies(inputs, y, target_names, kept)

@@ -7,10 +7,8 @@ import numpy as np
 from pyarrow.parquet import ParquetFile
 
 from .columns import code_columns
-from .limits import require_memory
+from .limits import BYTES_PER_CELL, require_memory
 from .table import CHUNK_CELLS, Request, Table, require_distinct
-
-_BYTES_PER_CELL = 32  # Arrow's copy, the table, and the features taken from it
 
 
 def read_parquet(path: Path, request: Request) -> Iterator[Table]:
@@ -22,7 +20,7 @@ def read_parquet(path: Path, request: Request) -> Iterator[Table]:
             n_rows = max(CHUNK_CELLS // max(len(names), 1), 100)
             batches = file.iter_batches(n_rows, columns=names, use_threads=False)
         else:
-            require_memory(_BYTES_PER_CELL * file.metadata.num_rows * len(names), "reading it")
+            require_memory(BYTES_PER_CELL * file.metadata.num_rows * len(names), "reading it")
             batches = file.read(names, use_threads=False).combine_chunks().to_batches()
         first_line = 1
         for batch in batches:

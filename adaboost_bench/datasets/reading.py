@@ -46,12 +46,15 @@ def blaming(source: Path | str) -> Iterator[None]:
 
 def read_tables(request: Request) -> Iterator[Table]:
     """Yield the rows of a file: at least one, and no infinite number."""
+
+    def check_size(n_bytes: int) -> None:
+        if not request.chunked:
+            require_memory(_MEMORY_PER_FILE_BYTE * n_bytes, "reading it")
+
     _require_file(request.source)
     n_rows = 0
     try:
-        with unpacked(request.source) as path:
-            if not request.chunked:
-                require_memory(_MEMORY_PER_FILE_BYTE * path.stat().st_size, "reading it")
+        with unpacked(request.source, check_size) as path:
             for table in reader_for(path)(path, request):
                 if len(table.lines):
                     _require_finite(table)
@@ -82,10 +85,10 @@ def _require_file(path: Path) -> None:
 def _require_finite(table: Table) -> None:
     cells = table.cells
     if np.isinf(cells if isinstance(cells, np.ndarray) else cells.data).any():
-        rows, columns = (abs(cells) == np.inf).nonzero()
+        row, column = np.transpose((abs(cells) == np.inf).nonzero())[0]
         raise InputError(
-            f"line {table.lines[rows[0]]} has an infinite number in column "
-            f"{quoted(table.names[columns[0]])}. Make it finite or leave it empty."
+            f"line {table.lines[row]} has an infinite number in column "
+            f"{quoted(table.names[column])}. Make it finite or leave it empty."
         )
 
 

@@ -2,11 +2,13 @@
 
 import json
 import socket
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from http.client import HTTPException
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.error import HTTPError
 
 import pandas as pd
@@ -64,23 +66,24 @@ def _bounded_transfer() -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (OSError, HTTPException, EOFError, LookupError, TypeError, ValueError) as error:
+    except (OSError, HTTPException, EOFError, LookupError, TypeError, ValueError, Warning) as error:
         raise DownloadError(_reason(error)) from error
     finally:
         socket.setdefaulttimeout(usual)
 
 
 def _reason(error: BaseException) -> str:
+    reason = "the reply was not the data"
     cause: BaseException | None = error
     while cause is not None:
         if isinstance(cause, HTTPError):
             return f"the server answered {cause.code}"
         if isinstance(cause, TimeoutError):
             return f"no answer in {download.TIMEOUT_SECONDS:g} seconds"
+        if isinstance(cause, OSError | HTTPException):
+            reason = "the connection could not be made or was cut"
         cause = cause.__context__
-    if isinstance(error, OSError | HTTPException):
-        return "the connection could not be made or was cut"
-    return "the reply was not the data"
+    return reason
 
 
 def _from_uci(number: int) -> tuple[pd.DataFrame, Roles]:
@@ -109,22 +112,28 @@ def _from_uci(number: int) -> tuple[pd.DataFrame, Roles]:
 
 def _from_openml(number: int) -> tuple[pd.DataFrame, Roles]:
     from sklearn.datasets import fetch_openml
-    from sklearn.datasets._openml import OpenMLError
+    from sklearn.datasets._openml import OpenMLError, _get_data_features
 
     try:
-        # The default parser fails on {FALSE,TRUE}. Retries and the cache are ours.
-        reply = fetch_openml(data_id=number, parser="liac-arff", cache=False, n_retries=0)
+        with TemporaryDirectory() as scratch, warnings.catch_warnings():
+            # The client warns before each of its own retries, which would multiply ours.
+            warnings.filterwarnings("error", "A network error occurred|Invalid cache")
+            # The default parser fails on {FALSE,TRUE}, and a sparse file's omitted targets come
+            # back as uninitialised memory unless they are fetched as features.
+            reply = fetch_openml(
+                data_id=number, target_column=None, parser="liac-arff", data_home=scratch
+            )
+            columns = _get_data_features(number, scratch)
     except OpenMLError as error:
         raise InputError(f"OpenML has no data set with the id {number}.") from error
     frame = reply.frame
     if frame is None:  # sparse, which the client gives only as arrays
         require_memory(16 * reply.data.shape[0] * reply.data.shape[1], f"OpenML's set {number}")
         frame = pd.DataFrame(reply.data.toarray(), columns=reply.feature_names)
-        if reply.target_names:
-            frame[reply.target_names] = reply.target.reshape(len(frame), -1)
-    for name in frame.select_dtypes("category"):
-        frame[name] = frame[name].cat.as_ordered()  # keeps the declared order
-    return frame, {"target": list(reply.target_names), "unused": []}
+        for name, values in reply.categories.items():
+            frame[name] = pd.Categorical.from_codes(frame[name].fillna(-1).astype(int), values)
+    targets = [column["name"] for column in columns if column["is_target"] == "true"]
+    return frame, {"target": targets, "unused": []}
 
 
 _SERVICES = {"uci": ("UCI", _from_uci), "openml": ("OpenML", _from_openml)}

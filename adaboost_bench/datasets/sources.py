@@ -23,7 +23,7 @@ class Source:
     is_test: np.ndarray
     files: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
-    conventions: set[str | bool | None] = field(default_factory=set)
+    conventions: set[str | bool] = field(default_factory=set)
 
 
 def open_source(spec: DatasetSpec) -> Source:

@@ -42,6 +42,8 @@ def to_days(moments: pa.Array) -> np.ndarray:
 
 def read_numbers(texts: pa.Array) -> dict[str, np.ndarray]:
     """Read with a decimal point and with a decimal comma. 5% is 0.05, and (5) is -5."""
+    if (is_full_width := matches(texts, "[０-９]")).any():
+        texts = pc.if_else(is_full_width, pc.utf8_normalize(texts, "NFKC"), texts)
     divisors = np.where(matches(texts, "%$"), 100.0, 1.0)
     texts = _rewrite(
         texts,

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +15,7 @@ from scipy import sparse
 from ..errors import InputError, suggestion
 from .dataset import Feature
 
-Matrix = np.ndarray | sparse.csr_array
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
 PLAIN_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 CHUNK_CELLS = 500_000
 
@@ -43,7 +44,7 @@ class Request:
     decimal: str | None = None
     day_first: bool | None = None
     separator: str | None = None
-    conventions: set[str | bool | None] = field(default_factory=set)
+    conventions: set[str | bool] = field(default_factory=set)
     notices: list[str] = field(default_factory=list)
 
     @property

@@ -9,8 +9,8 @@ from ..errors import InputError
 from .table import Request, quoted
 
 SAMPLE_BYTES = 2**24
-# Other code pages cannot be told from these in a short file, so they have to be named.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# In order of trust. Other code pages cannot be told from the last, so they have to be named.
+ENCODINGS = {"utf_8": "utf-8-sig", "utf_32": "utf-32", "utf_16": "utf-16", "cp1252": "cp1252"}
 
 
 def open_text(path: Path, request: Request) -> TextIO:
@@ -26,10 +26,9 @@ def _encoding_of(path: Path, request: Request) -> str:
         sample = stream.read(SAMPLE_BYTES)
     if len(sample) == SAMPLE_BYTES:
         sample = sample.rpartition(b"\n")[0]  # so as not to end inside a character
-    match = from_bytes(sample, cp_isolation=ENCODINGS, threshold=float("inf")).best()
-    if match is None:
-        raise UnicodeError
-    if match.encoding == "cp1252" and not sample.isascii():
+    fitting = from_bytes(sample, cp_isolation=list(ENCODINGS), threshold=float("inf"))
+    names = {name for match in fitting for name in match.could_be_from_charset}
+    encoding = next((codec for name, codec in ENCODINGS.items() if name in names), "utf-8")
+    if encoding == "cp1252":
         request.note("The text is read as Windows-1252. If letters look wrong, set `encoding`.")
-        return "cp1252"
-    return match.encoding if match.encoding in ("utf_16", "utf_32") else "utf-8-sig"
+    return encoding

@@ -1,6 +1,5 @@
 """Read a sheet of an Excel or OpenDocument workbook."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -13,11 +12,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from ..errors import InputError, suggestion
 from .grid import HEAD_ROWS, Block, find_header, grid_tables, note_title
-from .limits import require_file_size, require_memory
+from .limits import BYTES_PER_CELL, require_file_size, require_memory
 from .table import CHUNK_CELLS, Request, Table, fold, match_names, number_text, quoted
-
-_LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"')
-_BYTES_PER_CELL = 32
 
 
 def read_workbook(path: Path, request: Request) -> Iterator[Table]:
@@ -26,9 +22,15 @@ def read_workbook(path: Path, request: Request) -> Iterator[Table]:
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             sheet = _choose_sheet(workbook, request)
     except CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise InputError(
+                "a sheet is over the limit of 100 million cells. Delete stray cells far from the "
+                "table, or save it as CSV."
+            ) from error
         raise InputError(
             "it is damaged, has a password or is not a workbook. Save it again as .xlsx or .csv."
         ) from error
+    require_memory(BYTES_PER_CELL * sheet.height * sheet.width, "reading it")
     head = _head(sheet)
     index = find_header(head, request)
     note_title(head, index, index + 1, request)
@@ -38,19 +40,15 @@ def read_workbook(path: Path, request: Request) -> Iterator[Table]:
 
 
 def _check_size(path: Path) -> None:
-    """calamine allocates a sheet's whole rectangle, and ends the process if it cannot."""
-    if not is_zipfile(path):
-        return
-    with ZipFile(path) as archive:
-        for member in archive.infolist():
-            require_file_size(member.file_size, f"its part {quoted(member.filename)}")
-            with archive.open(member) as part:
-                corner = _LAST_CELL.search(part.read(4096))
-            n_cells = 0
-            if corner:
-                letters = enumerate(reversed(corner[1]))
-                n_cells = int(corner[2]) * sum((code - 64) * 26**at for at, code in letters)
-            require_memory(member.file_size + _BYTES_PER_CELL * n_cells, "its largest sheet")
+    if is_zipfile(path):
+        with ZipFile(path) as archive:
+            sizes = [member.file_size for member in archive.infolist()]
+        require_file_size(max(sizes, default=0), "unpacked, it")
+        require_memory(sum(sizes), "reading it")
+
+
+def _open_sheet(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
+    return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _choose_sheet(workbook: CalamineWorkbook, request: Request) -> CalamineSheet:
@@ -63,9 +61,9 @@ def _choose_sheet(workbook: CalamineWorkbook, request: Request) -> CalamineSheet
         if index is None:
             advice = suggestion(request.sheet, names)
             raise InputError(f"there is no sheet {quoted(request.sheet)}. {advice}")
-        return workbook.get_sheet_by_index(index)
+        return _open_sheet(workbook, names[index])
     visible = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    sheets = [sheet for sheet in map(workbook.get_sheet_by_name, visible) if sheet.start]
+    sheets = [sheet for name in visible if (sheet := _open_sheet(workbook, name)).start]
     if not sheets:
         raise InputError("it is empty.")
     chosen = max(sheets, key=lambda sheet: _count_expected_names(sheet, request))

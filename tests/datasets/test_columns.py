@@ -1,0 +1,117 @@
+import csv
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.datasets.helpers import cells, load, noticed, refusal
+
+MARCH_14 = (date(2021, 3, 14) - date(1970, 1, 1)).days
+
+
+def save(path, texts, separator=";", **others):
+    columns = {"v": texts, **others, "y": [index % 2 for index in range(len(texts))]}
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        rows = [list(columns), *zip(*columns.values(), strict=True)]
+        csv.writer(stream, delimiter=separator).writerows(rows)
+    return path
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "a.csv"
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["1e3", "+.5"], [1000, 0.5]),
+        (["1,234.5", "12,34,567"], [1234.5, 1234567]),
+        (["1.234,5", "1.234"], [1234.5, 1234]),
+        (["1 234,5", "1\u202f000"], [1234.5, 1000]),
+        (["1'234.5", "7"], [1234.5, 7]),
+        (["−3", "(4.5)", "6-"], [-3, -4.5, -6]),
+        (["－９１６．５", "2"], [-916.5, 2]),
+        (["$1,200.50", "-$3"], [1200.5, -3]),
+        (["12%", "0,5 %"], [0.12, 0.005]),
+        (["1", "NA", "#DIV/0!", "?", "nan"], [1, None, None, None, None]),
+        (["NA", "None", "null", "EU", "", "?"], ["NA", "None", "null", "EU", None, "?"]),
+        (["NA", "None"], ["NA", "None"]),
+        (["01234", "90210"], ["01234", "90210"]),
+        (["1", "2", "3+"], ["1", "2", "3+"]),
+        (["10-14", "1.2.3"], ["10-14", "1.2.3"]),
+        (["2021-03-14T12:00:00", "2021-03-15 01:00+01:00"], [MARCH_14 + 0.5, MARCH_14 + 1]),
+        (["14/03/2021", "01/03/21"], [MARCH_14, MARCH_14 - 13]),
+        (["3/14/2021 6:00 PM", "3/1/2021"], [MARCH_14 + 0.75, MARCH_14 - 13]),
+        (["01.03.2021", "2021/3/14", "n/a"], [MARCH_14 - 13, MARCH_14, None]),
+        (["14 March 2021", "Mar 14, 2021", "14-Mar-21"], [MARCH_14] * 3),
+    ],
+)
+def test_cells_are_read_as_they_were_meant(path, texts, expected):
+    assert cells(load(save(path, texts), target="y"), "v") == expected
+
+
+@given(
+    st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=2), st.sampled_from(".,")
+)
+def test_numbers_come_back_to_the_last_bit(tmp_path_factory, numbers, mark):
+    texts = [repr(number).replace(".", mark) for number in numbers]
+    path = save(tmp_path_factory.mktemp("numbers") / "a.csv", texts)
+    assert cells(load(path, target="y", decimal=mark), "v") == numbers
+
+
+@pytest.mark.parametrize(
+    ("texts", "words"),
+    [
+        (["1", "NA"], "'NA' is read as a missing cell"),
+        (["007", "012"], "leading zeros"),
+        (["1", "2", "many"], "line 4 has 'many'"),
+        (["5%", "6%"], "5% as 0.05"),
+        (["1,5", "2"], "decimal comma"),
+    ],
+)
+def test_nothing_is_retyped_in_silence(path, texts, words):
+    assert noticed(load(save(path, texts), target="y"), words)
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [
+        ([*range(20), "12o"], "line 22 has '12o' in column 'v', which is not a number"),
+        (["1.5", "2,5"], "not a number like the others"),
+        (["$1", "€2"], "mixes the units"),
+        (["1", "inf"], "line 3 has an infinite number"),
+        (["14/03/2021", "03/14/2021"], "not a date like the others"),
+        (["1.234", "987"], "Set `decimal`"),
+        (["1,234", "987"], "Set `decimal`"),
+        (["01/02/2021", "03/04/2021"], "Set `day_first`"),
+    ],
+)
+def test_a_slip_or_a_doubt_is_refused_unless_the_column_is_codes_or_unused(path, texts, message):
+    save(path, texts, w=[7] * len(texts))
+    assert message in refusal(path, target="y")
+    assert cells(load(path, target="y", nominal="v", keep="v"), "v") == list(map(str, texts))
+    assert len(load(path, target="y", drop="v").features) == 1
+
+
+def test_a_doubt_is_settled_by_the_user_or_by_another_column(path):
+    def first(**keys):
+        return cells(load(path, target="y", **keys), "v")[0]
+
+    save(path, ["1.234", "987"])
+    assert (first(decimal=","), first(decimal=".")) == (1234, 1.234)
+    save(path, ["1.234", "987"], w=["0,5", "1"])
+    assert first() == 1234
+    save(path, ["1.234", "987"], ",")
+    assert first() == 1.234
+    save(path, ["01/03/2021", "02/03/2021"])
+    assert first(day_first=True) == MARCH_14 - 13 > first(day_first=False)
+    save(path, ["01/03/2021", "02/03/2021"], w=["14/03/2021", ""])
+    assert first() == MARCH_14 - 13
+
+
+def test_codes_are_sorted_by_size_and_may_be_called_none(path):
+    data = load(save(path, ["10", "9.0", "9", "-1"]), target="y", nominal="v")
+    assert data.features[0].values == ("-1", "9", "10")
+    assert cells(load(save(path, ["1", "None"]), target="y", nominal="v"), "v") == ["1", "None"]
