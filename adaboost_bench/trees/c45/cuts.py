@@ -32,6 +32,15 @@ class Entries(NamedTuple):
     weights: np.ndarray
 
 
+class Known(NamedTuple):
+    """The sums over a column's entries, and the weight of their node, missing values included."""
+
+    by_label: np.ndarray
+    weight: float
+    information: float
+    node_weight: float
+
+
 class Sweep(NamedTuple):
     """Scratch space. Position i lies between entries i - 1 and i."""
 
@@ -42,7 +51,7 @@ class Sweep(NamedTuple):
     run_weights: np.ndarray
     terms: np.ndarray
     gains: np.ndarray
-    left: np.ndarray  # by label
+    left: np.ndarray  # by label: the weight before a sweep's first entry, otherwise zeros
     label_terms: np.ndarray
 
     @classmethod
@@ -56,44 +65,35 @@ class Sweep(NamedTuple):
             run_weights=np.empty(size),
             terms=np.zeros(4 * (size + n_classes)),
             gains=np.empty(size),
-            left=np.empty(n_classes),
+            left=np.zeros(n_classes),
             label_terms=np.empty(n_classes),
         )
 
 
 @step
-def best_cut(
-    entries: Entries,
-    known: np.ndarray,
-    known_weight: float,
-    known_information: float,
-    node_weight: float,
-    min_side: float,
-    sweep: Sweep,
-) -> tuple[float, int]:
-    """Return the best gain less log2(number of cuts) / node_weight, and that cut's position.
+def best_cut(entries: Entries, known: Known, min_side: float, sweep: Sweep) -> tuple[float, int]:
+    """Return the best gain less log2(number of cuts) / the node's weight, and that cut's position.
 
-    known : the weight of each label among the entries.
+    A cut is admissible with min_side of weight on both sides.
     A gain below the tolerance means that the column offers no split.
     """
-    n_entries = entries.values.size
-    n_cuts, n_runs = _mark_cuts_and_runs(entries, min_side, known_weight - min_side, sweep)
+    n_entries, n_labels = entries.values.size, known.by_label.size
+    n_cuts, n_runs = _mark_cuts_and_runs(entries, min_side, known.weight - min_side, sweep)
     if n_cuts == 0:
         return 0.0, 0
-    penalty = math.log2(n_cuts) / node_weight
+    penalty = math.log2(n_cuts) / known.node_weight
     start, stop, floor = 0, n_entries, 0.0
-    if n_entries > 1.5 * n_runs + known.size + MAX_RUN:
-        labels, weights = _merge_runs(entries.labels, n_runs, sweep)
-        _fill_gains(labels, weights, start, known, known_information, node_weight, sweep)
-        slack = 2 * (known.size + 1) * TERM_SLACK / node_weight
-        start, stop, floor = _window(sweep.gains[: n_runs + 1], penalty, slack, sweep)
+    # Sweeping the runs first pays only if they are clearly fewer than the entries.
+    if n_entries > 1.5 * n_runs + n_labels + MAX_RUN:
+        _merge_runs(entries.labels, n_runs, sweep)
+        _fill_gains(sweep.run_labels[:n_runs], sweep.run_weights[:n_runs], known, sweep)
+        slack = 2 * (n_labels + 1) * TERM_SLACK / known.node_weight
+        start, stop, floor = _open_window(n_runs, penalty, slack, sweep)
     while start < stop:
-        labels, weights = entries.labels[:stop], entries.weights[:stop]
-        _fill_gains(labels, weights, start, known, known_information, node_weight, sweep)
-        gains = sweep.gains[: stop - start + 1]
-        gain, position, is_settled = _scan(gains, sweep.cuts_so_far[start:], floor)
+        _fill_gains(entries.labels[start:stop], entries.weights[start:stop], known, sweep)
+        gain, offset, is_settled = _scan(sweep.gains, sweep.cuts_so_far[start : stop + 1], floor)
         if is_settled or floor == 0.0:
-            return gain - penalty, start + position
+            return gain - penalty, start + offset
         start, stop, floor = 0, n_entries, 0.0
     return 0.0, 0
 
@@ -121,56 +121,43 @@ def _mark_cuts_and_runs(
 
 
 @step
-def _merge_runs(labels: np.ndarray, n_runs: int, sweep: Sweep) -> tuple[np.ndarray, np.ndarray]:
+def _merge_runs(labels: np.ndarray, n_runs: int, sweep: Sweep) -> None:
     for run in range(n_runs):
         start, stop = sweep.run_starts[run], sweep.run_starts[run + 1]
         sweep.run_labels[run] = labels[start]
         sweep.run_weights[run] = sweep.weight_below[stop] - sweep.weight_below[start]
-    return sweep.run_labels[:n_runs], sweep.run_weights[:n_runs]
 
 
 @step
-def _fill_gains(
-    labels: np.ndarray,
-    weights: np.ndarray,
-    start: int,
-    known: np.ndarray,
-    known_information: float,
-    node_weight: float,
-    sweep: Sweep,
-) -> None:
-    """Fill `sweep.gains` for each position from `start` to the end.
+def _fill_gains(labels: np.ndarray, weights: np.ndarray, known: Known, sweep: Sweep) -> None:
+    """Fill `sweep.gains` with the gain before these weights cross the cut, and after each does.
 
     Moving one weight across the cut changes four x log2(x) terms: its label's and the total's, on
     either side. They are listed first, so that one vectorised loop can take all the logarithms.
     """
-    left, label_terms, n_labels = sweep.left, sweep.label_terms, known.size
-    for label in range(n_labels):
-        left[label] = 0.0
-    for entry in range(start):
-        left[labels[entry]] += weights[entry]
-    labels, weights = labels[start:], weights[start:]
+    left, label_terms, n_labels = sweep.left, sweep.label_terms, known.by_label.size
     terms, moves = sweep.terms[: 4 * (n_labels + labels.size)], sweep.terms[4 * n_labels :]
 
     below = total = 0.0
     for label in range(n_labels):
-        below, total = below + left[label], total + known[label]
-        terms[4 * label], terms[4 * label + 1] = left[label], known[label] - left[label]
+        below, total = below + left[label], total + known.by_label[label]
+        terms[4 * label], terms[4 * label + 1] = left[label], known.by_label[label] - left[label]
         terms[4 * label + 2], terms[4 * label + 3] = below, total - below
     for entry in range(labels.size):
         moved = left[labels[entry]] + weights[entry]
         left[labels[entry]] = moved
         below += weights[entry]
-        moves[4 * entry], moves[4 * entry + 1] = moved, known[labels[entry]] - moved
+        moves[4 * entry], moves[4 * entry + 1] = moved, known.by_label[labels[entry]] - moved
         moves[4 * entry + 2], moves[4 * entry + 3] = below, total - below
 
     for term in range(terms.size):
         terms[term] = x_log2_x(terms[term])
 
-    gains, scale, kept = sweep.gains, 1.0 / node_weight, known_information
+    gains, scale, kept = sweep.gains, 1.0 / known.node_weight, known.information
     for label in range(n_labels):
         label_terms[label] = terms[4 * label] + terms[4 * label + 1]
         kept += label_terms[label]
+        left[label] = 0.0
     gains[0] = (kept - terms[4 * n_labels - 2] - terms[4 * n_labels - 1]) * scale
     for entry in range(labels.size):
         both_sides = moves[4 * entry] + moves[4 * entry + 1]
@@ -180,27 +167,27 @@ def _fill_gains(
 
 
 @step
-def _window(
-    run_gains: np.ndarray, penalty: float, slack: float, sweep: Sweep
-) -> tuple[int, int, float]:
+def _open_window(n_runs: int, penalty: float, slack: float, sweep: Sweep) -> tuple[int, int, float]:
     """Return (start, stop, floor): only cuts in (start, stop] can have a gain above the floor.
 
     The floor is either the penalty, which a useful cut must beat, or below some cut's gain.
+    Reads the gains of the runs, and sets `sweep.left` for a sweep from `start`.
     """
-    starts, cuts_so_far = sweep.run_starts, sweep.cuts_so_far
+    gains, starts, cuts_so_far = sweep.gains, sweep.run_starts, sweep.cuts_so_far
     best = 0.0
-    for run in range(run_gains.size - 1):
+    for run in range(n_runs):
         end = starts[run + 1]
         is_cut = cuts_so_far[end] > cuts_so_far[unsigned(end - 1)]
-        best = max(best, run_gains[run + 1] * is_cut)
+        best = max(best, gains[run + 1] * is_cut)
     floor = max(penalty, best - WINDOW_DEPTH)
-    start = stop = 0
-    for run in range(run_gains.size - 1):
-        may_beat_floor = max(run_gains[run], run_gains[run + 1]) > floor - slack
+    first_run = stop_run = 0
+    for run in range(n_runs):
+        may_beat_floor = max(gains[run], gains[run + 1]) > floor - slack
         if may_beat_floor and cuts_so_far[starts[run + 1]] > cuts_so_far[starts[run]]:
-            start = start if stop else int(starts[run])
-            stop = int(starts[run + 1])
-    return start, stop, floor
+            first_run, stop_run = first_run if stop_run else run, run + 1
+    for run in range(first_run):
+        sweep.left[sweep.run_labels[run]] += sweep.run_weights[run]
+    return int(starts[first_run]), int(starts[stop_run]), floor
 
 
 @step
@@ -212,7 +199,7 @@ def _scan(gains: np.ndarray, cuts_so_far: np.ndarray, floor: float) -> tuple[flo
     """
     best = highest = floor
     best_position, has_clear_lead = 0, False
-    for entry in range(gains.size - 1):
+    for entry in range(cuts_so_far.size - 1):
         gain = gains[entry + 1] * (cuts_so_far[entry + 1] > cuts_so_far[entry])
         if gain > highest:
             has_clear_lead |= gain - highest > TOLERANCE

@@ -7,7 +7,7 @@ import numpy as np
 from adaboost_bench.trees.c45.arrays import record, unsigned
 from adaboost_bench.trees.c45.branching import Cases, Node, span_of
 from adaboost_bench.trees.c45.columns import Columns
-from adaboost_bench.trees.c45.cuts import Entries, Sweep, best_cut
+from adaboost_bench.trees.c45.cuts import Entries, Known, Sweep, best_cut
 from adaboost_bench.trees.c45.weights import TOLERANCE, information, weigh
 from adaboost_bench.trees.compiling import inlined, step
 
@@ -73,6 +73,7 @@ class Tally(NamedTuple):
     label_of_row: np.ndarray
     label_weights: np.ndarray
     known: np.ndarray  # by label: the weight that has a value in the column at hand
+    branch_weights: np.ndarray  # by label, and zeros between branches
     histogram: np.ndarray  # by bin, then label
     entries: Entries
 
@@ -84,6 +85,7 @@ class Tally(NamedTuple):
             label_of_row=np.empty(n_rows, np.uint32),
             label_weights=np.empty(n_classes),
             known=np.empty(n_classes),
+            branch_weights=np.zeros(n_classes),
             histogram=np.empty(n_bins * n_classes),
             entries=Entries(np.empty(size), np.empty(size, np.uint32), np.empty(size)),
         )
@@ -100,11 +102,7 @@ def score_columns(
     tally: Tally,
     sweep: Sweep,
 ) -> None:
-    """Fill `candidates.scores` with the best test of each column.
-
-    gain = (information of the known rows - that of each branch's) / the node's weight, and
-    ratio = gain / the entropy of the branches' weights, with the missing rows as one more branch.
-    """
+    """Fill `candidates.scores` with the best test of each column."""
     rows, weight_of_row = cases.rows[span_of(node)], cases.weight_of_row
     label_weights, node_weight = _number_labels(class_weights, tally)
     n_labels, n_rows = label_weights.size, 0
@@ -114,48 +112,33 @@ def score_columns(
         weight_of_row[row] = cases.weights[unsigned(node.start + case)]
         n_rows += candidates.copies[row]
     _fill_histogram(rows, weight_of_row, n_labels, candidates, tally)
-    node_information, node_term = information(label_weights), weigh(node_weight)
+    everything = Known(label_weights, node_weight, information(label_weights), node_weight)
 
     for index in range(candidates.layout.size):
         column, score = candidates.layout[index], candidates.scores[index]
-        known, known_information = label_weights, node_information
-        n_missing, n_missing_rows, missing_weight = 0, 0, 0.0
+        known, n_known_cases, n_known_rows = everything, rows.size, n_rows
         if column.has_missing:
-            known = tally.known[:n_labels]
-            n_missing, n_missing_rows, missing_weight = _leave_out_missing(
-                rows, weight_of_row, column.feature, known, candidates, tally
+            known, n_known_cases, n_known_rows = _leave_out_missing(
+                rows, weight_of_row, column.feature, everything, candidates, tally
             )
-            known_information = information(known) if n_missing else node_information
-        known_weight = node_weight - missing_weight
-
         if column.is_binned:
             entries = _read_histogram(column, n_labels, candidates.bin_values, tally)
         else:
-            in_order = candidates.sorted_rows[column.slot][span_of(node)][: rows.size - n_missing]
+            in_order = candidates.sorted_rows[column.slot][span_of(node)][:n_known_cases]
             entries = _read_rows(in_order, weight_of_row, candidates.X, column.feature, tally)
+
         score.is_valid = False
         if entries.values.size == 0 or entries.values[0] == entries.values[-1]:
             continue
-
+        min_side = _min_side(known.weight / class_weights.size, min_leaf)
         if column.n_values:
-            remaining, branch_terms, n_large = _tally_branches(entries, min_leaf, tally.known)
-            gain = (known_information - remaining) / node_weight
-            score.gain = 0.0 if abs(gain * known_weight) < TOLERANCE else gain
-            score.is_valid, score.threshold = n_large >= 2, np.nan
-        else:
-            min_side = _min_side(known_weight / class_weights.size, min_leaf)
-            if 2 * min_side - (n_rows - n_missing_rows) > TOLERANCE:
-                continue
-            score.gain, cut = best_cut(
-                entries, known, known_weight, known_information, node_weight, min_side, sweep
-            )
-            if score.gain < TOLERANCE:
-                continue
-            score.is_valid, score.threshold = True, _midpoint(entries.values, cut)
-            below = sweep.weight_below[cut]
-            branch_terms = weigh(below) + weigh(known_weight - below)
-        spread = node_term - branch_terms - (weigh(missing_weight) if n_missing else 0.0)
-        score.ratio = 0.0 if abs(spread) < TOLERANCE else score.gain * node_weight / spread
+            _score_nominal(entries, known, min_leaf, tally.branch_weights, score)
+        elif 2 * min_side - n_known_rows <= TOLERANCE:
+            gain, cut = best_cut(entries, known, min_side, sweep)
+            if gain >= TOLERANCE:
+                below = sweep.weight_below[cut]
+                branch_terms = weigh(below) + weigh(known.weight - below)
+                _accept(score, gain, branch_terms, _midpoint(entries.values, cut), known)
 
 
 @step
@@ -208,20 +191,22 @@ def _leave_out_missing(
     rows: np.ndarray,
     weight_of_row: np.ndarray,
     feature: int,
-    known: np.ndarray,
+    everything: Known,
     candidates: Candidates,
     tally: Tally,
-) -> tuple[int, int, float]:
-    """Fill `known`, and return the cases, training rows and weight that have no value."""
-    for label in range(known.size):
-        known[label] = tally.label_weights[label]
-    n_cases, n_rows, weight = 0, 0, 0.0
+) -> tuple[Known, int, int]:
+    """Sum the cases that have a value, and count them and the training rows they stand for."""
+    by_label, weight = tally.known[: everything.by_label.size], everything.weight
+    for label in range(by_label.size):
+        by_label[label] = everything.by_label[label]
+    n_cases = n_rows = 0
     for row in rows:
         if np.isnan(candidates.X[row, unsigned(feature)]):
-            known[tally.label_of_row[row]] -= weight_of_row[row]
+            by_label[tally.label_of_row[row]] -= weight_of_row[row]
+            weight -= weight_of_row[row]
+        else:
             n_cases, n_rows = n_cases + 1, n_rows + candidates.copies[row]
-            weight += weight_of_row[row]
-    return n_cases, n_rows, weight
+    return Known(by_label, weight, information(by_label), everything.weight), n_cases, n_rows
 
 
 @step
@@ -250,27 +235,40 @@ def _read_rows(
 
 
 @step
-def _tally_branches(
-    entries: Entries, min_leaf: float, scratch: np.ndarray
-) -> tuple[float, float, int]:
-    """Sum over the values of a nominal column: information, w log2(w), and [w >= min_leaf]."""
+def _score_nominal(
+    entries: Entries, known: Known, min_leaf: float, branch_weights: np.ndarray, score: Any
+) -> None:
+    """Score a branch for each value, if at least two branches weigh min_leaf."""
     values, labels, weights = entries
-    for label in labels:
-        scratch[label] = 0.0
     branch_terms = label_terms = weight = 0.0
     start = n_large = 0
     for entry in range(values.size):
-        scratch[labels[entry]] += weights[entry]
+        branch_weights[labels[entry]] += weights[entry]
         weight += weights[entry]
         if entry + 1 == values.size or values[entry] != values[entry + 1]:
             for label in labels[start : entry + 1]:
-                if scratch[label] > 0:
-                    label_terms += weigh(scratch[label])
-                    scratch[label] = 0.0
+                if branch_weights[label] > 0:
+                    label_terms += weigh(branch_weights[label])
+                    branch_weights[label] = 0.0
             branch_terms += weigh(weight)
             n_large += min_leaf - weight < TOLERANCE
             start, weight = entry + 1, 0.0
-    return branch_terms - label_terms, branch_terms, n_large
+    if n_large >= 2:
+        gain = (known.information - branch_terms + label_terms) / known.node_weight
+        gain = 0.0 if abs(gain * known.weight) < TOLERANCE else gain
+        _accept(score, gain, branch_terms, np.nan, known)
+
+
+@step
+def _accept(score: Any, gain: float, branch_terms: float, threshold: float, known: Known) -> None:
+    """Record a test whose branches' weights w have branch_terms as their sum of w log2(w).
+
+    gain = (information of the known weight - that within the branches) / the node's weight.
+    ratio = gain / entropy of the branches' weights, with the missing weight as one more branch.
+    """
+    spread = weigh(known.node_weight) - branch_terms - weigh(known.node_weight - known.weight)
+    score.is_valid, score.gain, score.threshold = True, gain, threshold
+    score.ratio = 0.0 if abs(spread) < TOLERANCE else gain * known.node_weight / spread
 
 
 @inlined
