@@ -172,6 +172,7 @@ def train(
     target: Targets = NONE,
     jobs: Jobs = None,
     overrides: Overrides = NONE,
+    imports: Imports = NONE,
 ) -> None:
     """Fit one of our estimators on all rows, and save it.
 
@@ -183,7 +184,7 @@ def train(
     from adaboost_bench import experiment
     from adaboost_bench.api import load_configs
 
-    (config,) = load_configs([source], target, overrides)
+    (config,) = load_configs([source], target, overrides, imports=imports)
     experiment.save(experiment.train(config, model, jobs=jobs), output)
     say(f"Wrote {output}.")
 

@@ -51,7 +51,8 @@ def render(draw: Callable[..., None], title: str, data: dict[str, Any], stamp: s
 
 
 def _legend(figure: Figure, entries: dict[str, Any]) -> None:
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=min(len(entries), 3))
+    n_columns = min(len(entries), 100 // (max(map(len, entries)) + 8))
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=n_columns)
 
 
 def spread(figure: Figure, models: list[str], panels: list[dict]) -> None:
@@ -161,18 +162,20 @@ def surface(
 ) -> None:
     """labels : of x, y and the metric. values : along x and y. means : by y, then x."""
     figure.set_size_inches(_WIDTH, 3.4)
+    # The layout engine overlooks the labels of 3D axes, so the places are given here.
+    figure.set_layout_engine("none")
     heights = np.array(means)
     colours: dict = {"cmap": "viridis", "vmin": limits[0], "vmax": limits[1]}
-    solid: Any = figure.add_subplot(1, 2, 1, projection="3d")
+    solid: Any = figure.add_axes((0.04, 0.04, 0.46, 0.92), projection="3d")
     grid = np.meshgrid(range(len(values[0])), range(len(values[1])))
     solid.plot_surface(*grid, heights, edgecolor="white", linewidth=0.3, **colours)
     solid.set(zlabel=labels[2], zlim=limits)
     solid.locator_params(axis="z", nbins=4)
     solid.view_init(elev=24, azim=-128)
-    solid.set_box_aspect(None, zoom=0.88)
-    flat = figure.add_subplot(1, 2, 2)
+    solid.set_box_aspect(None, zoom=0.85)
+    flat = figure.add_axes((0.57, 0.15, 0.31, 0.73))
     image = flat.imshow(heights, origin="lower", aspect="auto", **colours)
-    figure.colorbar(image, label=labels[2])
+    figure.colorbar(image, figure.add_axes((0.89, 0.15, 0.015, 0.73)), label=labels[2])
     for axes in (solid, flat):
         for axis, label, along in zip((axes.xaxis, axes.yaxis), labels, values, strict=False):
             step = -(-len(along) // 6)
@@ -181,7 +184,7 @@ def surface(
     if heights.shape[1] <= 6 and heights.shape[0] <= 12:
         for (row, column), height in np.ndenumerate(heights):
             ink = "black" if height > np.mean(limits) else "white"
-            flat.text(column, row, f"{height:.3f}", ha="center", va="center", color=ink, size=8)
+            flat.text(column, row, f"{height:.3f}", ha="center", va="center", color=ink, size=7.5)
 
 
 def critical_difference(figure: Figure, models: list[str], ranks: list[list], gap: float) -> None:
@@ -194,7 +197,6 @@ def critical_difference(figure: Figure, models: list[str], ranks: list[list], ga
     critical_difference_diagram(
         table.mean(),
         posthoc_nemenyi_friedman(table),
-        cd=gap,
         ax=(axes := figure.subplots()),
         label_fmt_left="{label} ({rank:.2f}) ",
         label_fmt_right=" ({rank:.2f}) {label}",
@@ -202,4 +204,5 @@ def critical_difference(figure: Figure, models: list[str], ranks: list[list], ga
         elbow_props={"linewidth": 0.8},
         crossbar_props={"color": _COLOURS[1], "linewidth": 2.5},
     )
-    axes.set_xlabel("Mean rank (1 is best); a bar joins models whose difference is within noise")
+    axes.spines["top"].set_visible(True)
+    axes.set_xlabel(f"Mean rank (1 is best). Bars join models closer than CD = {gap:.2f}.")

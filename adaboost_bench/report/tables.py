@@ -27,10 +27,11 @@ def score_table(results: Results, cases: list[Case], *, timed: bool) -> Table:
         rows.append(_majority_row(cases[0], [""] * len(keys), columns))
     else:
         rows += [_majority_row(case, _setting(case), columns) for case in cases]
+    headers = [("", "model"), *(key.rpartition(".")[::2] for key in keys), *columns]
     return Table(
         title=titled(data.name, data.leaks_targets),
-        groups=[""] * (len(keys) + 1) + [split for split, _ in columns],
-        columns=["model", *keys, *(metric for _, metric in columns)],
+        groups=[group for group, _ in headers],
+        columns=[name for _, name in headers],
         rows=rows,
         n_labels=len(keys) + 1,
         notes=_notes(results, cases, timed),

@@ -1,0 +1,43 @@
+import csv
+
+import pytest
+
+from adaboost_bench.experiment import check_models, load_config, shipped_configs
+from adaboost_bench.report.reproduction import paper_configs
+
+
+@pytest.mark.parametrize("name", shipped_configs())
+def test_a_shipped_config_is_valid_and_says_what_it_is(name):
+    config = load_config(name)
+    check_models(config)
+    assert config.name == name
+    assert config.description
+
+
+def listed_cells(name):
+    config = load_config(name)
+    return {
+        (config.dataset[0].name, model, split): values
+        for model, row in config.published.models.items()
+        for split, values in row.cells.items()
+    }
+
+
+def test_the_listed_cells_are_the_papers(real_data):
+    with real_data("../spec/published.csv").open(encoding="utf-8") as file:
+        paper = {
+            (row["dataset"], row["model"], row["split"]): [float(row["accuracy"]), float(row["f1"])]
+            for row in csv.DictReader(file)
+        }
+    tables = map(listed_cells, ("bank", "drybean", "yelp", "yeast"))
+    assert {cell: values for table in tables for cell, values in table.items()} == paper
+    assert listed_cells("yelp-leak") == {
+        cell: values for cell, values in paper.items() if cell[0] == "yelp" and cell[1] != "svm"
+    }
+
+
+def test_reproduce_takes_every_paper_config_with_the_real_yelp_before_the_leak():
+    names = [path.stem for path in paper_configs()]
+    others = set(shipped_configs()) - set(names)
+    assert all(name == "digits" or name.startswith("best-") for name in others)
+    assert names.index("yelp") < names.index("yelp-leak")

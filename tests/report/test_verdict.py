@@ -1,0 +1,89 @@
+from math import nan
+
+import pytest
+
+from tests.report.made_up import fits, report_of
+
+HIGH = [0.91, 0.92, 0.90, 0.93, 0.91]
+LOW = [0.80, 0.82, 0.81, 0.81, 0.80]
+NEAR = [0.93, 0.88, 0.92, 0.89, 0.92]
+
+
+def test_a_clear_lead_is_more_than_noise():
+    verdict = report_of(fits("ours", HIGH), fits("svm", LOW)).verdict
+    assert verdict.startswith("ours is ahead of the best baseline, svm, by 0.106 in validate")
+    assert "more than noise" in verdict
+
+
+def test_the_verdict_is_against_the_best_baseline_and_admits_noise():
+    report = report_of(fits("ours", HIGH), fits("weak", LOW), fits("close", NEAR))
+    assert "best baseline, close, by 0.006" in report.verdict
+    assert "within noise" in report.verdict
+    assert list(report.comparisons["outcome"]) == ["better", "within noise"]
+
+
+def test_p_is_corrected_for_the_number_of_baselines():
+    alone = report_of(fits("ours", HIGH), fits("weak", LOW)).comparisons
+    of_two = report_of(fits("ours", HIGH), fits("weak", LOW), fits("close", NEAR)).comparisons
+    assert of_two["p"][0] == pytest.approx(2 * alone["p"][0])
+
+
+def test_a_winning_baseline_is_named_with_its_class():
+    verdict = report_of(fits("ours", LOW), fits("svm", HIGH)).verdict
+    assert verdict.startswith("The baseline svm is ahead of ours")
+    assert "sklearn.svm.SVC" in verdict
+
+
+def test_a_lower_loss_wins():
+    report = report_of(fits("ours", LOW), fits("svm", HIGH), metric="error", majority=0.99)
+    assert report.verdict.startswith("ours is ahead")
+    assert list(report.comparisons["outcome"]) == ["better"]
+
+
+def test_one_split_allows_no_test():
+    report = report_of(fits("ours", [0.9], split="test"), fits("svm", [0.8], split="test"))
+    assert "no test is possible" in report.verdict
+    assert report.comparisons["p"].isna().all()
+
+
+@pytest.mark.parametrize(("standard", "words"), [(True, "no test is"), (False, "more than noise")])
+def test_repeats_are_tested_only_if_their_test_sets_differ(standard, words):
+    groups = fits("ours", HIGH, split="test"), fits("svm", LOW, split="test")
+    assert words in report_of(*groups, data={"standard_test": standard}).verdict
+
+
+def test_a_fold_with_no_score_is_left_out_of_the_test():
+    with_gap = report_of(fits("ours", [*HIGH, nan]), fits("svm", [*LOW, nan])).comparisons
+    assert with_gap.equals(report_of(fits("ours", HIGH), fits("svm", LOW)).comparisons)
+
+
+def test_it_says_when_guessing_does_as_well():
+    assert "majority" in report_of(fits("ours", HIGH), fits("svm", LOW), majority=0.95).verdict
+
+
+def test_a_leak_gets_no_verdict():
+    report = report_of(fits("ours", HIGH), fits("svm", LOW), data={"leaks_targets": True})
+    assert report.verdict.startswith("No verdict")
+    assert report.comparisons.empty
+
+
+def test_several_data_sets_are_ranked():
+    scores = {"ours": HIGH, "close": NEAR, "weak": LOW}
+    groups = [fits(m, values, dataset=d) for d in "abcdefg" for m, values in scores.items()]
+    report = report_of(*groups)
+    assert report.verdict.startswith("Over 7 data sets ours has the best mean rank")
+    assert report.verdict.endswith("behind the best: weak.")
+    assert "| ours - weak | 7 | 0 | 0 |" in repr(report)
+    assert "| close | 2.00 |" in repr(report)
+
+
+def test_a_sweep_never_picks_a_setting_by_test_rows():
+    def swept(split):
+        groups = [
+            fits("ours", values, setting={"models.ours.max_depth": depth}, split=split)
+            for depth, values in ((1, LOW), (2, HIGH))
+        ]
+        return report_of(*groups, sweep={"models.ours.max_depth": [1, 2]}).verdict
+
+    assert "max_depth=2" in swept("validate")
+    assert "max_depth" not in swept("test")
