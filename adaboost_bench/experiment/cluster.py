@@ -1,5 +1,6 @@
 """The same jobs on a dask.distributed cluster. Workers need no shared disk."""
 
+import logging
 import pickle
 import time
 import warnings
@@ -13,7 +14,7 @@ from adaboost_bench.errors import InputError
 from adaboost_bench.experiment.evaluating import describe, failed, run_job
 from adaboost_bench.experiment.results import Outcome
 from adaboost_bench.experiment.tasks import Job, first_task, outside_version, versions
-from adaboost_bench.experiment.workers import WORKER_DIED, Workers, in_background
+from adaboost_bench.experiment.workers import WORKER_DIED, Workers, interruptibly
 
 CONNECT_SECONDS = 10
 NO_WORKER_SECONDS = 30
@@ -27,6 +28,9 @@ class Cluster(Workers):
     def __init__(self, datasets: dict[str, Dataset], address: str) -> None:
         super().__init__(datasets)
         self._address, self._client = address, _connect(address)
+        # Dask logs a traceback for each trouble that is reported here in a sentence.
+        self._dask_log = logging.getLogger("distributed.client")
+        self._dask_log.disabled = True
         self._data: dict[str, Any] = {}
         self._last_had_workers = time.monotonic()
 
@@ -92,6 +96,7 @@ class Cluster(Workers):
         # A scheduler that is gone has nothing of ours left to cancel.
         with suppress(TimeoutError, OSError):
             self._client.close(timeout=1)
+        self._dask_log.disabled = False
         super().close()
 
     def _count_threads(self) -> int:
@@ -100,7 +105,7 @@ class Cluster(Workers):
     def _ask(self, question: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         """Wait a bounded time, which Dask's own calls do not."""
         try:
-            return in_background(lambda: question(*arguments, **options)).result(_ANSWER_SECONDS)
+            return interruptibly(lambda: question(*arguments, **options), seconds=_ANSWER_SECONDS)
         except Exception as error:
             raise self._lost(error) from None
 

@@ -75,6 +75,7 @@ def _export_trained(model: TrainedModel, arrays: Arrays) -> dict[str, Any]:
         "classes": model.classes,
         "n_rows": model.n_rows,
         "tuned": model.tuned,
+        "reading": model.reading,
         "features": [asdict(feature) for feature in encoder.features],
         "categorical": encoder.categorical,
         "sparse": encoder.sparse,
@@ -142,6 +143,8 @@ def _restore(header: dict[str, Any], arrays: Arrays) -> Any:
     encoder = Encoder(features, about["categorical"], about["sparse"], **folders["encoder"])
     classes, known = tuple(about["classes"]), np.array(about["known"], dtype=int)
     fitted = Fitted(estimators, known, len(classes), about["is_multilabel"], about["per_label"])
-    model = TrainedModel(about["name"], classes, about["n_rows"], about["tuned"], encoder, fitted)
+    model = TrainedModel(
+        about["name"], classes, about["n_rows"], about["tuned"], about["reading"], encoder, fitted
+    )
     model.answer(np.zeros((1, len(features))))  # Parts that do not fit together fail here.
     return model

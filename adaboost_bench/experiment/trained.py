@@ -33,12 +33,14 @@ class TrainedModel:
     """A fitted model that takes the user's own columns and answers in the user's own classes.
 
     classes : the classes, or the labels' names. tuned : what `tune` chose.
+    reading : how the config said to read its file, which holds for new files too.
     """
 
     name: str
     classes: tuple[str, ...]
     n_rows: int
     tuned: dict[str, Any]
+    reading: dict[str, Any]
     encoder: Encoder
     fitted: Fitted
 
@@ -61,6 +63,7 @@ class TrainedModel:
 
     def answers_to_file(self, path: str | PathLike[str], **reading: Any) -> Iterator[pd.DataFrame]:
         """Answer a file's rows in order, so few at a time that memory stays bounded."""
+        reading = self.reading | {key: value for key, value in reading.items() if value is not None}
         step = max(1, _CELLS_AT_ONCE // (len(self.encoder.source) + len(self.classes)))
         for chunk in datasets.read_features(Path(path), self.features, **reading):
             for start in range(0, chunk.shape[0], step):
@@ -101,19 +104,20 @@ def train(
     with blaming(config.source, f"models.{entry.name}"):
         interruptibly(compile_once, check_recipe(recipe, dataset))
         try:
-            return interruptibly(_fit_all_rows, recipe, dataset, config.evaluation.seed)
+            return interruptibly(_fit_all_rows, recipe, dataset, config)
         except (ValueError, MemoryError) as error:
             raise InputError(describe(error)) from None
         finally:
             forget_data()
 
 
-def _fit_all_rows(recipe: Recipe, dataset: datasets.Dataset, seed: int) -> TrainedModel:
-    split = Split({"train": np.arange(len(dataset.y))})
+def _fit_all_rows(recipe: Recipe, dataset: datasets.Dataset, config: Config) -> TrainedModel:
+    reading = config.dataset[0].model_dump(include={"encoding", "decimal", "day_first"})
+    seed, split = config.evaluation.seed, Split({"train": np.arange(len(dataset.y))})
     tuned = tune(recipe, dataset, split.train, seed)
     (trial,) = trials([recipe.with_parameters(tuned)], dataset, split, seed)
     return TrainedModel(
-        recipe.name, dataset.classes, len(dataset.y), tuned, trial.encoder, trial.fitted
+        recipe.name, dataset.classes, len(dataset.y), tuned, reading, trial.encoder, trial.fitted
     )
 
 

@@ -8,8 +8,9 @@ import warnings
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import contextmanager, suppress
+from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import contextmanager
+from math import inf
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -80,7 +81,7 @@ class Workers(ABC):
                 yield job, outcomes
 
 
-def in_background(function: Callable[..., Any], *arguments: Any) -> Future:
+def _in_background(function: Callable[..., Any], *arguments: Any) -> Future:
     """Call in a thread that exit does not wait for. Compiled code would hold Ctrl-C back."""
     future: Future = Future()
 
@@ -94,17 +95,17 @@ def in_background(function: Callable[..., Any], *arguments: Any) -> Future:
     return future
 
 
-def interruptibly(function: Callable[..., Any], *arguments: Any) -> Any:
-    future = in_background(function, *arguments)
-    while not future.done():
-        with suppress(TimeoutError):
-            future.exception(timeout=_POLL_SECONDS)
+def interruptibly(function: Callable[..., Any], *arguments: Any, seconds: float = inf) -> Any:
+    future, deadline = _in_background(function, *arguments), time.monotonic() + seconds
+    while not wait([future], _POLL_SECONDS).done:
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"no answer in {seconds} seconds")
     return future.result()
 
 
 class ThisProcess(Workers):
     def submit(self, slot: int, job: Job) -> Future:
-        return in_background(run_job, self.datasets[first_task(job).data_key], job)
+        return _in_background(run_job, self.datasets[first_task(job).data_key], job)
 
 
 class Processes(Workers):
@@ -189,7 +190,7 @@ _kept_data: dict[str, Dataset] = {}
 
 def _become_worker(parent_id: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    in_background(_exit_with, parent_id)
+    _in_background(_exit_with, parent_id)
 
 
 def _exit_with(parent_id: int) -> None:

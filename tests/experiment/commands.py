@@ -1,0 +1,89 @@
+"""The real command in a process of its own, running a model that the test can steer."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from tests.experiment.helpers import mixed_file
+
+N_FITS = 20
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+class Bench:
+    """A folder with a config of N_FITS fits of `Unruly`, and the processes started in it."""
+
+    def __init__(self, folder):
+        self.folder, self.steering, self.processes = folder, folder / "steering", []
+        self.steering.mkdir()
+        config = {
+            "dataset": mixed_file(folder),
+            "evaluation": {"repeats": N_FITS // 5},
+            "algorithm": {"model": "unruly:Unruly", "name": "unruly", "folder": str(self.steering)},
+        }
+        (folder / "long.yaml").write_text(json.dumps(config))
+
+    def start(self, *arguments, **environment):
+        process = psutil.Popen(
+            [sys.executable, *arguments],
+            cwd=self.folder,
+            env=os.environ | {"PYTHONPATH": str(Path(__file__).parent)} | environment,
+            stdout=subprocess.DEVNULL,
+            stderr=(log := self.folder / f"{len(self.processes)}.log").open("w"),
+            start_new_session=True,
+        )
+        process.log = log
+        self.processes.append(process)
+        return process
+
+    def run(self, *options):
+        command = ["-m", "adaboost_bench.cli", "run", "long.yaml", "--import", "unruly"]
+        return self.start(*command, *options)
+
+    def finish(self, process, status=0):
+        """Wait for a run to end cleanly, and give what it said."""
+        code, said = process.wait(120), process.log.read_text("utf-8")
+        assert code == status and "Traceback" not in said, said
+        return " ".join(said.split())
+
+    def tables(self, out="results"):
+        return [
+            (self.folder / out / "long" / f"{name}.csv").read_bytes()
+            for name in ("summary", "folds")
+        ]
+
+    def fits_begun(self):
+        return list(self.steering.glob("fit-*"))
+
+    def hold_after(self, n_fits):
+        """Let only `n_fits` more finish; with None, let all."""
+        for path in self.steering.glob("hold.*"):
+            path.unlink()
+        if n_fits is not None:
+            (self.steering / f"hold.{len(self.fits_begun()) + n_fits}").touch()
+
+    def close(self):
+        for process in self.processes:
+            with suppress(psutil.NoSuchProcess):
+                for each in (*process.children(recursive=True), process):
+                    each.kill()
+            process.wait()

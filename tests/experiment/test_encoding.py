@@ -1,0 +1,80 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from adaboost_bench.datasets import Feature
+from adaboost_bench.errors import InputError
+from adaboost_bench.experiment.encoding import Needs, fit_encoder, require_room
+from adaboost_bench.experiment.splits import Split
+from tests.experiment.helpers import make_dataset
+
+nan = np.nan
+PLAIN = Needs(categorical="onehot", scale=False, impute=False, sparse=False, top_features=None)
+COLOUR = Feature("colour", "nominal", ("red", "green", "blue", "pink"))
+
+
+def encode(X, n_train, features=None, y=None, **needs):
+    dataset = make_dataset(X, np.arange(X.shape[0]) % 2 if y is None else y, features)
+    split = Split({"train": np.arange(n_train)})
+    return fit_encoder(dataset, split, replace(PLAIN, **needs), seed=0).transform(X)
+
+
+def test_imputing_and_z_scores_equal_scikit_learns_on_the_training_rows():
+    random = np.random.default_rng(0)
+    X = np.where(random.random((40, 4)) < 0.2, nan, random.normal(5, 3, (40, 4)))
+    X[:30, 2], X[:30, 3] = 7, nan
+    pipeline = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler())
+    expected = pipeline.fit(X[:30]).transform(X)
+    np.testing.assert_allclose(encode(X, 30, scale=True, impute=True), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize(("impute", "gap"), [(False, [nan] * 3), (True, [0, 0, 1])])
+def test_one_hot_knows_only_the_values_of_the_training_rows(impute, gap):
+    X = np.array([[0], [2], [2], [1], [3], [nan]])
+    expected = [[1, 0, 0], [0, 0, 1], [0, 0, 1], [0, 1, 0], [0, 0, 0], gap]
+    np.testing.assert_array_equal(encode(X, 4, [COLOUR], impute=impute, scale=True), expected)
+
+
+def test_ordinal_codes_go_by_sorted_value():
+    X = np.array([[0], [1], [2], [3], [nan]])
+    np.testing.assert_array_equal(
+        encode(X, 5, [COLOUR], categorical="ordinal").T, [[3, 1, 0, 2, nan]]
+    )
+
+
+def test_nominal_columns_keep_their_declared_values():
+    frame = encode(np.array([[2, 1.5], [nan, 2]]), 2, [COLOUR, Feature("x")], categorical="nominal")
+    assert tuple(frame.colour.cat.categories) == COLOUR.values
+    assert frame.colour.cat.codes.tolist() == [2, -1]
+    assert frame.x.tolist() == [1.5, 2]
+
+
+def test_sparse_rows_stay_sparse():
+    X, features = np.array([[0, 0], [1, 4], [2, nan], [0, 2]]), [COLOUR, Feature("x")]
+    coded = encode(sparse.csr_array(X), 4, features, sparse=True, impute=True, scale=True)
+    filled = np.array([0, 4, 2, 2])
+    expected = np.column_stack([X[:, 0] == 1, X[:, 0] == 2, filled / filled.std()])
+    np.testing.assert_allclose(coded.toarray(), expected)
+    np.testing.assert_array_equal(encode(sparse.csr_array(X), 4, features), encode(X, 4, features))
+
+
+def test_features_are_chosen_on_the_training_rows_alone():
+    random = np.random.default_rng(0)
+    y, X = random.integers(2, size=600), random.normal(size=(600, 3))
+    X[:100, 1] += 3 * y[:100]
+    X[100:, 2] += 9 * y[100:]
+    np.testing.assert_array_equal(encode(X, 100, y=y, top_features=1), X[:, [1]])
+
+
+def test_expansions_past_the_memory_are_refused():
+    n = 10**6
+    wide = Feature("address", "nominal", tuple(map(str, range(n // 2))))
+    with pytest.raises(InputError, match=r"One-hot.*'address' has 500,000 values.*GB"):
+        require_room(make_dataset(np.zeros((n, 1)), np.arange(n) % 2, [wide]), PLAIN)
+    with pytest.raises(InputError, match=r"PT5.*GB"):
+        require_room(make_dataset(np.broadcast_to(0.0, (n, 1000)), np.arange(n) % 2), PLAIN, 1000)
