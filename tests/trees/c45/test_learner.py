@@ -57,14 +57,15 @@ def test_raised_subtrees_equal_the_reference(missing):
     assert sum(slow.n_raised for _, _, slow in fits) > 0
 
 
-@pytest.mark.parametrize("seed", range(12))
-@pytest.mark.parametrize("dust", [1e-3, 1e-5, 1e-7])
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("dust", [1e-3, 2e-5, 1e-5, 1e-7])
 def test_skipping_cuts_keeps_the_winner_among_gains_closer_than_the_tolerance(seed, dust):
     # Near the class border every row is so light that it moves the gain by about the tolerance.
+    # Their weights are equal, so that two scans which start out of step stay so.
     rng = np.random.default_rng(seed)
-    x = np.sort(rng.normal(size=600))
-    classes = (x + rng.normal(scale=0.05, size=600) > 0).astype(np.int64)
-    weights = np.where(abs(x) < rng.uniform(0.2, 1), dust, 1.0) * rng.uniform(0.5, 2, size=600)
+    x = np.sort(rng.normal(size=2000))
+    classes = (x + rng.normal(scale=0.02, size=2000) > 0).astype(np.int64)
+    weights = np.where(abs(x) < rng.uniform(0.5, 1.2), dust, 1.0)
     table = (x[:, None], np.array([0]), classes, 2)
     assert assert_equals_reference(table, weights, max_depth=1)[0].node_count == 3
 
