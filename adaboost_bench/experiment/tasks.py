@@ -104,9 +104,10 @@ class Recipe:
     @cached_property
     def key_at_any_rounds(self) -> str:
         """Equal for boosters of which the longest may hold all the others."""
-        if self.tune or not self.model.is_ours or "n_estimators" not in self.parameters:
+        has_rounds = isinstance(self.parameters.get("n_estimators"), int)
+        if self.tune or not (self.model.is_ours and has_rounds):
             return self.key
-        return self.with_parameters({"n_estimators": None}).key
+        return self.with_parameters({"n_estimators": "any"}).key
 
     def with_parameters(self, chosen: dict[str, Any]) -> Self:
         return replace(self, parameters=self.parameters | chosen, tune={})
