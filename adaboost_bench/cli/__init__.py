@@ -22,6 +22,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return BAD_INPUT
     except SystemExit as stop:
         if stop.code == INTERRUPTED:
-            say("Interrupted. Finished folds are kept, and the same command goes on from there.")
+            say("Interrupted. Earlier results are whole, and a rerun reuses the cached folds.")
         return int(stop.code or 0)
     return 0

@@ -15,7 +15,7 @@ from adaboost_bench.report.document import count
 from adaboost_bench.report.folder import require_room, write_results
 from adaboost_bench.report.report import Report
 from adaboost_bench.report.reproduction import tally, write_readme
-from adaboost_bench.report.terminal import show
+from adaboost_bench.report.terminal import abridged, show
 
 
 @dataclass
@@ -34,8 +34,11 @@ class Batch:
         for config in self.configs:
             with self._carrying_on(config):
                 report = self._fit(config, cache="refresh" if fresh else "use", scheduler=scheduler)
-                show(report.overview(timed=report.shows_times))
-                written[report] = write_results(report, out)
+                # Written first, because printing to a pipe that `head` has closed ends the program.
+                try:
+                    written[report] = write_results(report, out)
+                finally:
+                    show(map(abridged, report.overview(timed=report.shows_times)))
                 say(f"Wrote {written[report]}. Open report.html there for the figures.")
         return written
 

@@ -32,6 +32,7 @@ app = Typer(
 cache_app = Typer(rich_markup_mode=None)
 NONE: list[str] = []
 RESULTS = Path("results")
+Mark = StrEnum("Mark", [".", ","])
 Topic = StrEnum("Topic", ["datasets", "models", "metrics", "configs"])
 
 
@@ -195,6 +196,11 @@ def predict(
     data: Annotated[Path, Argument(metavar="DATA", help="The rows to predict.")],
     output: Annotated[Path, Option("--output", "-o", metavar="OUT.csv", help="The file to write.")],
     sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")] = None,
+    encoding: Annotated[str | None, Option(metavar="NAME", help="Such as cp1252.")] = None,
+    decimal: Annotated[Mark | None, Option(metavar="MARK", help="The decimal mark: . or ,")] = None,
+    day_first: Annotated[
+        bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024.")
+    ] = None,
 ) -> None:
     """Write a prediction and scores for each row of a file.
 
@@ -207,7 +213,10 @@ def predict(
     from adaboost_bench.experiment import predict_file
     from adaboost_bench.report.document import count
 
-    say(f"Wrote {count(predict_file(model, data, output, sheet=sheet), 'row')} to {output}.")
+    n_rows = predict_file(
+        model, data, output, sheet=sheet, encoding=encoding, decimal=decimal, day_first=day_first
+    )
+    say(f"Wrote {count(n_rows, 'row')} to {output}.")
 
 
 @app.command("list")

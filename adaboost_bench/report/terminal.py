@@ -1,6 +1,7 @@
 """Print a report's blocks within the terminal's width, never cutting a figure short."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from rich import box
 from rich.cells import cell_len
@@ -12,6 +13,7 @@ from adaboost_bench.report.document import Block, Bullets, Cell, Heading, Paragr
 from adaboost_bench.report.escaping import visible
 
 _GAP = 2
+_MOST_ROWS = 150
 
 
 def show(blocks: Iterable[Block]) -> None:
@@ -31,6 +33,14 @@ def show(blocks: Iterable[Block]) -> None:
             case _:
                 continue
         console.print()
+
+
+def abridged(block: Block) -> Block:
+    """Cut a results table that is too long to read in a terminal, and slow to print."""
+    if not isinstance(block, Table) or len(block.rows) <= _MOST_ROWS:
+        return block
+    note = f"These are the first {_MOST_ROWS} of {len(block.rows):,} rows; table.md has them all."
+    return replace(block, rows=block.rows[:_MOST_ROWS], notes=[note, *block.notes])
 
 
 def _show_line(console: Console, text: str, style: str = "") -> None:

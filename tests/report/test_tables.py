@@ -2,7 +2,7 @@ import pytest
 
 from adaboost_bench.report.document import Table
 from adaboost_bench.report.markup import to_latex
-from adaboost_bench.report.terminal import show
+from adaboost_bench.report.terminal import abridged, show
 from tests.report.made_up import fits, report_of
 
 
@@ -66,3 +66,9 @@ def test_a_narrow_terminal_loses_no_figure(capsys, monkeypatch):
     printed = capsys.readouterr().out
     assert max(map(len, printed.splitlines())) <= 40
     assert [word for word in printed.split() if word.startswith("0.")] == figures
+
+
+def test_a_very_long_table_is_cut_with_a_note():
+    table = abridged(Table("", ["model"], [["svm"]] * 1000))
+    assert len(table.rows) == 150
+    assert "first 150 of 1,000 rows" in table.notes[0]
