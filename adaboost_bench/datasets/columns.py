@@ -181,6 +181,7 @@ def _has_padded_codes(texts: pa.Array) -> bool:
 def _read_plain_numbers(name: str, texts: pa.Array) -> _Column | None:
     """The usual case, at Arrow's speed."""
     with suppress(pa.ArrowInvalid):
+        to_floats(texts[:100])  # on a long column of words, failing takes longer than parsing
         numbers = to_floats(texts)
         if np.isnan(numbers).sum() == texts.null_count:
             dotted = texts.filter(pc.match_substring(texts, "."))

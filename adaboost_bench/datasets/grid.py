@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from .columns import code_columns, plain_text, tidy
 from .limits import gather
-from .table import Request, Table, fold, left_out, match_names, require_distinct
+from .table import Request, Table, fold, is_number, left_out, match_names, require_distinct
 
 HEAD_ROWS = 100
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
@@ -26,7 +26,13 @@ def find_header(head: Sequence[Sequence[str]], request: Request) -> int:
     if not any(filled):
         raise InputError("it is empty.")
     usual = np.percentile([count for count in filled if count], 75, method="lower")
-    wide = [index for index, count in enumerate(filled) if count > usual / 2]
+    first_full = next(index for index, count in enumerate(filled) if count >= usual)
+    # Further down, a row with numbers is data, even if a cell of it reads like a column's name.
+    wide = [
+        index
+        for index, count in enumerate(filled)
+        if count > usual / 2 and (index <= first_full or not any(map(is_number, head[index])))
+    ]
     expected = request.expected_names
     return max(wide, key=lambda index: len(expected.intersection(map(fold, head[index]))))
 
@@ -76,14 +82,14 @@ def _data_rows(
 ) -> np.ndarray:
     filled = np.array([array.is_valid().to_numpy(zero_copy_only=False) for array in arrays])
     # Predictions must line up with the file's rows, so there a row of empty cells is a row.
-    rows = np.ones(len(lines), bool) if request.chunked else filled.sum(axis=0) > 0
-    reasons = {
+    rows = filled.sum(axis=0) >= (0 if request.chunked else 1)
+    reasons: dict[str, np.ndarray] = {
         "the header again": _repeats_header(header, arrays),
         "totals or notes below the table": _is_footer(arrays, filled, lines),
     }
     # Before typing, so that a subtotal or a remark does not turn a column into text.
     if targets := [i for i in match_names(request.targets, header) if i is not None]:
-        reasons["no value for the target"] = ~filled[targets].any(axis=0)
+        reasons["no value for the target"] = filled[targets].sum(axis=0) == 0
     for reason, unwanted in reasons.items():
         note_left_out(lines[rows & unwanted], reason, request)
         rows &= ~unwanted

@@ -1,9 +1,8 @@
 """Read any file into Tables, and bring tables from different files to one coding."""
 
-import os
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from zipfile import BadZipFile
@@ -74,12 +73,15 @@ def read_tables(request: Request) -> Iterator[Table]:
 
 
 def _require_file(path: Path) -> None:
-    if os.path.isdir(path):  # noqa: PTH112 - Path's own test raises for a name that is too long
-        raise InputError("this is a folder. Name a file in it.")
-    if not os.path.isfile(path):  # noqa: PTH113
-        nearby = [other.name for other in path.parent.glob("*") if is_data_file(other)]
-        advice = f" {suggestion(path.name, sorted(nearby))}" if nearby else ""
-        raise InputError(f"there is no such file.{advice}")
+    advice = ""
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            return
+        if path.is_dir():
+            advice = " It is a folder: name a file in it."
+        elif nearby := sorted(other.name for other in path.parent.iterdir() if is_data_file(other)):
+            advice = f" {suggestion(path.name, nearby)}"
+    raise InputError(f"there is no such file.{advice}")
 
 
 def _require_finite(table: Table) -> None:

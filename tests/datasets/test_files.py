@@ -166,6 +166,7 @@ def test_any_text_that_the_csv_module_writes_comes_back(tmp_path_factory, texts,
         ("", "it is empty"),
         (HEADER, "no rows of data"),
         (CLEAN.replace("churned", "churn"), "Did you mean 'churn'"),
+        ("x,status\n1,churned\n2,stayed\n3,left\n", "there is no column 'churned'"),
         ("1,2,a\n3,4,b\n", "first row must hold the columns' names"),
         (CLEAN.replace("city", "size"), "two columns have the name 'size'"),
         (CLEAN.replace('"', ""), "line 4 has 5 cells, but the header has 4"),
@@ -182,6 +183,7 @@ def test_a_broken_file_is_refused_with_its_cause(write, content, message):
 def test_a_wrong_path_is_explained(write, tmp_path):
     write(CLEAN, "churn.csv")
     assert "Did you mean 'churn.csv'" in refusal(tmp_path / "chrn.csv", target="y")
+    assert "no such file" in refusal(tmp_path / ("x" * 300) / "a.csv", target="y")
     assert "folder" in refusal(tmp_path, target="y")
     assert ".parquet" in refusal(write("{}", "a.json"), target="y")
     assert "not a workbook" in refusal(write(CLEAN, "a.xlsx"), target="y")
