@@ -54,9 +54,11 @@ def _distinct(values: list) -> list:
 
 Listed = BeforeValidator(as_list)
 Distinct = AfterValidator(_distinct)
+Prose = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
 MetricName = Annotated[str, AfterValidator(_known_metric)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Choices = Annotated[list[Any], Field(min_length=1), Listed, Distinct]
+Grid = Annotated[dict[str, Choices], BeforeValidator(lambda grid: {} if grid is None else grid)]
 
 
 class Section(BaseModel):
@@ -123,7 +125,7 @@ class Entry(Section):
     model: str
     name: Annotated[str, Field(min_length=1, max_length=100)]
     preprocess: Preprocess = Preprocess()
-    tune: dict[str, Choices] = {}
+    tune: Grid = {}
     tolerance: Annotated[float, Field(ge=0)] | None = None
     optional: bool = False
 
@@ -149,7 +151,7 @@ class PublishedRow(BaseModel):
     # BaseModel already has a method called `validate`.
     validation: Annotated[list[float | None], Listed] = Field([], alias="validate")
     test: Annotated[list[float | None], Listed] = []
-    note: str = ""
+    note: Prose = ""
 
     @property
     def cells(self) -> dict[SplitName, list[float | None]]:
@@ -159,7 +161,7 @@ class PublishedRow(BaseModel):
 
 
 class Published(Section):
-    source: str = ""
+    source: Prose = ""
     models: dict[str, PublishedRow] = {}
 
 
@@ -187,7 +189,7 @@ class Config(Section):
     """One experiment, as `load_config` returns it. `model_dump(mode="json")` gives it in full."""
 
     name: str = "experiment"
-    description: str = ""
+    description: Prose = ""
     dataset: Annotated[list[DatasetSpec], Field(min_length=1), Listed]
     preprocess: Preprocess = Preprocess()
     evaluation: Evaluation = Evaluation()
@@ -195,7 +197,7 @@ class Config(Section):
     algorithm: Annotated[list[Entry], Field(min_length=1), Listed]
     baselines: Annotated[list[Entry], Listed] = []
     published: Published | None = None
-    sweep: dict[str, Choices] = {}
+    sweep: Grid = {}
     claims: Annotated[list[Claim], Listed] = []
 
     _source: str = PrivateAttr("config")

@@ -16,6 +16,8 @@ _TOO_MANY_NODES = f"a config may hold at most {MAX_NODES:,} nodes, counting alia
 
 # The values of these keys name things, so `positive: 1.10` is not the number 1.1.
 _TEXT_KEYS = {"name", "target", "positive", "drop", "keep", "nominal", "group", "path", "sheet"}
+# Web pages indent with no-break spaces, which YAML would take for part of a name.
+_PASTED_SPACES = re.compile(r"(?m)(?:^|(?<=[:,])|(?<=[ \xa0]-)|(?<=^-))[ \xa0]+")
 _TAG = "tag:yaml.org,2002:"
 _PLAIN_SCALARS = {
     "null": r"~|null|Null|NULL|",
@@ -83,7 +85,7 @@ def _refuse_alias_bomb(root: yaml.Node) -> None:
 def parse(text: str, source: str, key: str = "") -> Any:
     """Read one YAML document, as the value of `key`. `source` starts any message."""
     try:
-        loader = _Loader(text)
+        loader = _Loader(_PASTED_SPACES.sub(lambda run: " " * len(run[0]), text))
         if (root := loader.get_single_node()) is None:
             return None
         _refuse_alias_bomb(root)

@@ -51,6 +51,13 @@ def test_files_are_read_as_editors_save_them(load, encoding, newline):
     assert load(text, encoding).description == "café – Größe"
 
 
+def test_keys_left_empty_and_spaces_pasted_from_a_web_page(load):
+    text = BASE + "description:\nsweep:\npreprocess:\nbaselines:\n  - model: svm\n    tune:\n"
+    assert (
+        load(text.replace(" ", "\xa0")).model_dump() == load(BASE + "baselines: svm").model_dump()
+    )
+
+
 def test_paths_start_at_the_config_in_sweeps_too(load, tmp_path):
     config = load("dataset: a.csv\nalgorithm: svm\nsweep: {dataset.drop: [x, y]}")
     specs = [variant.dataset[0] for _, variant in sweep_settings(config)]
