@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isnan
+from statistics import median
 
 import numpy as np
 
@@ -29,6 +30,8 @@ def claim_tables(results: Results, cases: list[Case], *, timed: bool) -> list[Ta
         for claim in results.config.claims
     ]
     notes = ["Claims are judged on mean scores. A claim holds if it wins every comparison."]
+    if timed and any(claim.metric == FIT_SECONDS for claim in results.config.claims):
+        notes.append("Times are the median seconds to fit and then predict.")
     table = Table("Claims", ["claim", "held", "evidence"], rows, n_labels=3, notes=notes)
     return [table] if rows else []
 
@@ -53,7 +56,7 @@ def _evidence(results: Results, cases: list[Case], claim: Claim) -> Iterator[Evi
     rivals = claim.than or [name for name in everyone if name not in claim.models]
 
     def means(model: str, series: list[Case]) -> np.ndarray:
-        return np.array([case.mean(model, _split(claim, case), metric) for case in series])
+        return np.array([_score(case, model, metric, claim.split) for case in series])
 
     for where, series in _series(cases, None if claim.kind == "beats" else claim.over).items():
         for model in claim.models:
@@ -72,10 +75,11 @@ def _evidence(results: Results, cases: list[Case], claim: Claim) -> Iterator[Evi
                 yield Evidence(margin, f"{model} {verb} {ours:.3f}, {rival} {theirs:.3f}{where}")
 
 
-def _split(claim: Claim, case: Case) -> str:
-    if claim.metric == FIT_SECONDS:
-        return "train"
-    return claim.split or ("test" if "test" in case.splits else "validate")
+def _score(case: Case, model: str, metric: str, split: str | None) -> float:
+    if metric == FIT_SECONDS and model in case.models:
+        # The median, because a process's first fit also loads the compiled code.
+        return median(fit.fit_seconds + fit.predict_seconds for fit in case.fits[model])
+    return case.mean(model, split or ("test" if "test" in case.splits else "validate"), metric)
 
 
 def _series(cases: list[Case], over: str | None) -> dict[str, list[Case]]:

@@ -88,7 +88,7 @@ def boosting(figure: Figure, boosters: list[dict]) -> None:
         for (_, margins), style in zip(booster["margins"].items(), _SPLIT_STYLES, strict=False):
             right.plot(margins, np.linspace(0, 1, len(margins)), **style)
         right.axvline(0, color="#999999", linewidth=0.8)
-        right.set(xlabel="Margin", ylabel="Share of rows at or below", xlim=(-1, 1), ylim=(0, 1))
+        right.set(xlabel="Margin", ylabel="Cumulative share", xlim=(-1, 1), ylim=(0, 1))
         right.set_visible(bool(booster["margins"]))
     _legend(figure, entries)
 

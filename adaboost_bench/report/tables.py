@@ -85,11 +85,24 @@ def _notes(results: Results, cases: list[Case], timed: bool) -> list[str]:
     spread = "Mean ± standard deviation" + (f" of {min(sizes)} fits" if len(sizes) == 1 else "")
     notes = ["; ".join(["One fit" if sizes == {1} else spread, *meanings]) + "."]
     notes += [f"{mark} The model {_MARKS[mark][1]}." for mark in _marks(fits)]
+    notes += _early_stops(fits)
     if timed and any(fit.reused for fit in fits):
         notes.append("* Timed in an earlier run. --fresh times it again.")
     if missing := missing_models(results):
         notes.append(f"This table is partial: it lacks {listing(missing)}.")
     return notes
+
+
+def _early_stops(fits: list[Fit]) -> list[str]:
+    stops = Counter(
+        (fit.model, fit.stop_explanation)
+        for fit in fits
+        if fit.stop_reason not in (None, "completed", "early_stopping")
+    )
+    return [
+        f"{model} stopped early in {count(n_fits, 'fit')}. {explanation}"
+        for (model, explanation), n_fits in stops.items()
+    ]
 
 
 def failure_lines(results: Results) -> list[str]:

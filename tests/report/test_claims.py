@@ -47,3 +47,11 @@ def test_the_evidence_is_the_worst_comparison():
 
 def test_untimed_output_does_not_judge_time():
     assert judged(timed=False, models="poor", metric="fit_seconds")[0] == "see report.html"
+
+
+def test_one_slow_first_fit_does_not_decide_a_claim_about_time():
+    quick = fits("quick", [0.5], fit_seconds=9.0) + fits("quick", [0.5, 0.5], fit_seconds=0.1)
+    slow = fits("slow", [0.5] * 3, fit_seconds=0.05, predict_seconds=0.15)
+    claim = {"text": "So.", "models": "quick", "metric": "fit_seconds"}
+    (table,) = report_of(quick, slow, claims=[claim]).claim_tables(timed=True)
+    assert table.rows[0][1] == "yes"

@@ -34,6 +34,17 @@ def test_doubtful_and_failed_models_are_marked():
     assert "stopped in round 1" in text
 
 
+def test_an_early_stop_is_noted_with_its_reason():
+    text = repr(
+        report_of(
+            fits("short", [0.9, 0.8], stop_reason="perfect_fit", stop_explanation="No error."),
+            fits("long", [0.9, 0.8], stop_reason="completed", stop_explanation="All rounds."),
+        )
+    )
+    assert "short stopped early in 2 fits. No error." in text
+    assert "All rounds" not in text
+
+
 def test_tuned_choices_are_shown_by_fold():
     assert "| ours | max_depth=4 | 1 | 2 |" in repr(
         report_of(fits("ours", [0.9, 0.8], tuned={"max_depth": 4}))
