@@ -1,6 +1,9 @@
 """How every kernel is compiled."""
 
 from collections.abc import Callable
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
@@ -8,16 +11,43 @@ from numba import njit
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+@cache
+def _fingerprint(folder: Path) -> str:
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return sha256(b"".join(sources)).hexdigest()[:12]
+
+
 def _compiler(**options: Any) -> Callable[[Function], Function]:
-    # Numba caches beside the source, or in the user's cache folder if the install is read-only.
     # Without its runtime (_nrt) a kernel cannot allocate, and so counts no array references.
     shared = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
     return cast(Callable[[Function], Function], njit(**shared | options))
 
 
-#: Called from Python. The caller allocates every array.
-kernel = _compiler(cache=True)
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. The caller allocates every array.
+
+    Numba caches it beside the source, or in the user's cache folder if the install is read-only.
+    It would miss an edit to a step in another file, so the cache's name covers the whole folder.
+    """
+    function.__qualname__ += "_" + _fingerprint(Path(function.__code__.co_filename).parent)
+    return _compiler(cache=True)(function)
+
+
+#: A kernel without steps that may add in any order, which lets it use vector instructions.
+summing_kernel = _compiler(cache=True, fastmath={"reassoc"})
 #: Called from kernels only, which saves compiling a Python entry point.
 step = _compiler(no_cpython_wrapper=True)
 #: A step so short that calling it would cost more than its work.
 inlined = _compiler(no_cpython_wrapper=True, forceinline=True)
+#: A step whose `prange` loop runs on Numba's threads.
+threaded = _compiler(parallel=True, _nrt=True)
+#: A step that returns a view. Only the runtime can return one, so it is pasted into its caller.
+view = _compiler(inline="always")
+
+
+def is_cached(function: Any) -> bool:
+    """Whether a kernel has been compiled before, in this process or another."""
+    if not hasattr(function, "stats") or function.signatures:
+        return True
+    name = f"{function.__module__.rpartition('.')[2]}.{function.__qualname__}-*.nbi"
+    return any(Path(function.stats.cache_path).glob(name))

@@ -1,0 +1,287 @@
+"""The estimator around the loop: the boosters' shared parameters, attributes and predictions."""
+
+import warnings
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import KW_ONLY, dataclass
+from functools import reduce
+from math import ceil
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from joblib import cpu_count, effective_n_jobs
+from scipy.special import softmax
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt, StrOptions
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+
+from adaboost_bench.boosting.c45 import C45
+from adaboost_bench.boosting.estimator import Estimator, shares_of, take_input_tags
+from adaboost_bench.boosting.inputs import Schema, Training
+from adaboost_bench.boosting.loop import Distribution, History, Learner, boost
+from adaboost_bench.boosting.weak import Recipe, public_model
+from adaboost_bench.trees.learners import TreeSettings
+from adaboost_bench.trees.matrices import Matrix
+from adaboost_bench.trees.tree import Forest, Tree
+
+AUTO = StrOptions({"auto"})
+COUNT = Interval(Integral, 1, None, closed="left")
+SHARE = Interval(RealNotInt, 0, 1, closed="right")
+CLASSIFIER = HasMethods(["fit", "predict"])
+_TREE_PARAMETERS = (
+    "max_depth",
+    "min_samples_leaf",
+    "min_weight_fraction_leaf",
+    "max_features",
+    "max_bins",
+)
+
+
+@dataclass(eq=False, repr=False)
+class Booster(Estimator):
+    """The parameters and attributes that every booster has.
+
+    estimator : "cart", "c45", or any classifier that takes sample weights. The next five
+        parameters apply to the named trees; a classifier brings its own.
+    max_depth : None for no limit. "auto" is the algorithm's own default.
+    min_samples_leaf : "auto" is 1, or 2 for C4.5.
+    min_weight_fraction_leaf : the least share of a round's weight that a leaf may have.
+    max_features : how many features each tree may test, drawn anew for every tree: a count, a
+        share, "sqrt", "log2", or None for all.
+    max_bins : None for exact splits, or the most values that a numeric column is reduced to.
+    n_estimators : the most rounds.
+    learning_rate : multiplies every vote, and so every step of the weights.
+    class_weight : None, "balanced" or a weight per class. It scales the starting weights.
+    n_jobs : threads within one fit; -1 for all cores. The model does not depend on it.
+
+    After `fit`: `estimators_`, `estimator_weights_`, `estimator_errors_` and `loss_bounds_` have
+    an entry per round kept, `stop_reason_` says why there are no more, and `row_weights_` is what
+    each training row weighed in the end.
+    """
+
+    estimator: Any = "cart"
+    _: KW_ONLY
+    n_estimators: int = 50
+    learning_rate: float | str = 1.0
+    max_depth: int | str | None = "auto"
+    min_samples_leaf: int | str = "auto"
+    min_weight_fraction_leaf: float = 0.0
+    max_features: int | float | str | None = None
+    max_bins: int | str | None = None
+    class_weight: Any = None
+    random_state: Any = None
+    n_jobs: int | None = None
+
+    #: The training loss that `loss_bounds_` bounds.
+    _bounded_loss: ClassVar[str] = "error"
+    _default_depth: ClassVar[int] = 1
+    #: The fitted arrays, besides the rounds, that predictions need.
+    _saved_arrays: ClassVar[tuple[str, ...]] = ()
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "estimator": [StrOptions({"cart", "c45"}), CLASSIFIER],
+        "n_estimators": [COUNT],
+        "learning_rate": [Interval(Real, 0, 1e6, closed="right"), AUTO],
+        "max_depth": [COUNT, AUTO, None],
+        "min_samples_leaf": [COUNT, AUTO],
+        "min_weight_fraction_leaf": [Interval(Real, 0, 0.5, closed="both")],
+        "max_features": [COUNT, SHARE, StrOptions({"sqrt", "log2", "auto"}), None],
+        "max_bins": [Interval(Integral, 2, None, closed="left"), AUTO, None],
+        "class_weight": [dict, StrOptions({"balanced"}), None],
+        "random_state": ["random_state"],
+        "n_jobs": [COUNT, Interval(Integral, None, -1, closed="right"), None],
+    }
+
+    # What an algorithm provides.
+
+    def _begin(self, training: Training, recipe: Recipe) -> tuple[Learner, Distribution]:
+        raise NotImplementedError
+
+    def _decision(self, votes: np.ndarray, n_rounds: int) -> np.ndarray:
+        """Turn the (n_rows, n_classes) summed votes of the first rounds into scores."""
+        return votes
+
+    def _logits(self, scores: np.ndarray) -> np.ndarray:
+        return scores
+
+    # Fitting.
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        training = self._read_training(X, y, sample_weight)
+        return self._fit(training, self.n_estimators, self.random_state)
+
+    def _fit(self, training: Training, n_rounds: int, seed: Any) -> Self:
+        learner, distribution = self._begin(training, self._recipe(training, seed))
+        history = boost(learner, distribution, n_rounds)
+        self._accept(history)
+        self.row_weights_ = np.zeros(training.n_given)
+        by_cell = distribution.weights.reshape(training.rows.size, -1)
+        self.row_weights_[training.rows] = by_cell.sum(axis=1)
+        return self._adopt(history, training.schema)
+
+    def _accept(self, history: History) -> None:
+        if history.failed_first_round:
+            warnings.warn(
+                f"{type(self).__name__} stopped in round 1, where the weighted error was "
+                f"{history.errors[0]:.3f}, so the model is that one weak model. "
+                "Give it a stronger one, such as a deeper tree.",
+                ConvergenceWarning,
+                stacklevel=4,
+            )
+
+    def _adopt(self, history: History, schema: Schema) -> Self:
+        names, hypotheses = getattr(self, "feature_names_in_", None), history.hypotheses
+        self._history = history
+        self._forest = Forest.of(hypotheses) if isinstance(hypotheses[0], Tree) else None  # type: ignore[arg-type]
+        self.estimators_ = [public_model(each, schema, names) for each in hypotheses]
+        self.estimator_weights_ = np.array(history.votes)
+        self.estimator_errors_ = np.array(history.errors)
+        self.bounded_loss_ = self._bounded_loss
+        self.stop_reason_ = history.stop_reason
+        self.failed_first_round_ = history.failed_first_round
+        self._adopt_schema(schema)
+        self.loss_bounds_ = np.exp(np.minimum(self._log_bounds(history), 0.0))
+        return self
+
+    def _log_bounds(self, history: History) -> np.ndarray:
+        return np.cumsum(history.log_normalisers)
+
+    def _automatic(self, training: Training) -> dict[str, Any]:
+        """What each parameter that is left at "auto" means."""
+        return {
+            "learning_rate": 1.0,
+            "max_depth": None if self.uses_c45 else self._default_depth,
+            "min_samples_leaf": 2 if self.uses_c45 else 1,
+            "max_features": None,
+            "max_bins": None,
+        }
+
+    def _setting(self, name: str, training: Training) -> Any:
+        value = getattr(self, name)
+        return self._automatic(training)[name] if value == "auto" else value
+
+    def _recipe(self, training: Training, seed: Any) -> Recipe:
+        depth, least, least_share, max_features, max_bins = (
+            self._setting(name, training) for name in _TREE_PARAMETERS
+        )
+        estimator, jobs = self.estimator, self.n_jobs or 1
+        if estimator == "c45":
+            n_cases = training.y.size if self._bounded_loss == "error" else training.relevant.size
+            least = max(least, ceil(least_share * n_cases))
+            estimator = C45(min_samples_leaf=least, max_depth=depth)
+        threads = 1 if jobs == 1 else min(effective_n_jobs(jobs), cpu_count())
+        tree = TreeSettings(depth, least, max_bins, least_share, threads)
+        return Recipe(estimator, tree, max_features, check_random_state(seed))
+
+    @property
+    def uses_c45(self) -> bool:
+        return self.estimator == "c45" or isinstance(self.estimator, C45)
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        if isinstance(self.estimator, C45):
+            self.estimator.check_parameters()
+        if self.uses_c45 and self.max_bins not in (None, "auto"):
+            raise ValueError("C4.5 always splits exactly. Leave max_bins out.")
+        if isinstance(self.estimator, str):
+            return
+        for name in _TREE_PARAMETERS:
+            if getattr(self, name) not in (None, "auto", 0):
+                raise ValueError(f"{name} applies to the named trees. Set it on the estimator.")
+        if not (
+            getattr(self, "resample", False) or has_fit_parameter(self.estimator, "sample_weight")
+        ):
+            raise ValueError(
+                f"{type(self.estimator).__name__} takes no sample weights. "
+                "AdaBoostM1(resample=True) can boost it."
+            )
+
+    def __sklearn_tags__(self) -> Tags:
+        return take_input_tags(super().__sklearn_tags__(), self.estimator)
+
+    def truncated(self, n_estimators: int) -> Self:
+        """The model that fitting for fewer rounds would have given, without `row_weights_`."""
+        check_is_fitted(self)
+        shorter = copy(self)
+        shorter.n_estimators = n_estimators
+        vars(shorter).pop("row_weights_", None)
+        return shorter._adopt(self._history.first(n_estimators), self._schema)
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each tree's shares of its gain, averaged by vote."""
+        check_is_fitted(self)
+        each = (shares_of(one.importances(self.n_features_in_)) for one in self._history.hypotheses)
+        return shares_of(sum(map(np.multiply, each, self.estimator_weights_)))  # type: ignore[arg-type]
+
+    # Predicting.
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The class with the highest score, the first of equals; or the 0/1 label matrix."""
+        return self._predictions(self._scores(X), len(self.estimators_))
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """A score per class or label. For two classes, the second's less the first's."""
+        return self._flattened(self._scores(X))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The scores as probabilities. Like all boosters', they are not calibrated."""
+        return self._probabilities(self._scores(X), len(self.estimators_))
+
+    def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
+        return (self._predictions(scores, n) for n, scores in self._staged_scores(X))
+
+    def staged_decision_function(self, X: Any) -> Iterator[np.ndarray]:
+        return (self._flattened(scores) for _, scores in self._staged_scores(X))
+
+    def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
+        return (self._probabilities(scores, n) for n, scores in self._staged_scores(X))
+
+    def staged_score(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[float]:
+        for predicted in self.staged_predict(X):
+            yield accuracy_score(y, predicted, sample_weight=sample_weight)
+
+    def margins(self, X: Any, y: Any) -> np.ndarray:
+        """Each row's lead of its own class over the best other, as a share of all votes."""
+        votes, rows = self._votes(self._read_features(X)), np.arange(len(y))
+        own = self._schema.targets(y)
+        lead = votes[rows, own]
+        votes[rows, own] = -np.inf
+        return (lead - votes.max(axis=1)) / self._widest_lead()
+
+    def _widest_lead(self) -> float:
+        return self.estimator_weights_.sum()
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return self._decision(self._votes(self._read_features(X)), len(self.estimators_))
+
+    def _staged_scores(self, X: Any) -> Iterator[tuple[int, np.ndarray]]:
+        stages = enumerate(self._staged_votes(self._read_features(X)), start=1)
+        return ((n, self._decision(votes.copy(), n)) for n, votes in stages)
+
+    def _votes(self, X: Matrix) -> np.ndarray:
+        if self._forest is None:
+            return reduce(lambda _, last: last, self._staged_votes(X))
+        return self._forest.scores(X, self.estimator_weights_, self.classes_.size)
+
+    def _staged_votes(self, X: Matrix) -> Iterator[np.ndarray]:
+        """Yield one array again and again, with one more round added each time."""
+        votes = np.zeros((X.shape[0], self.classes_.size))
+        row_starts = np.arange(0, votes.size, votes.shape[1])
+        for hypothesis, weight in zip(
+            self._history.hypotheses, self.estimator_weights_, strict=True
+        ):
+            answers = hypothesis.answers(X)
+            if answers.ndim == 1:
+                votes.ravel()[row_starts + answers] += weight
+            else:
+                votes += weight * answers
+            yield votes
+
+    def _predictions(self, scores: np.ndarray, n_rounds: int) -> np.ndarray:
+        return self.classes_[scores.argmax(axis=1)]
+
+    def _probabilities(self, scores: np.ndarray, n_rounds: int) -> np.ndarray:
+        return softmax(self._logits(scores), axis=1)

@@ -1,0 +1,68 @@
+"""What all our estimators share: reading their input, and telling scikit-learn what they take."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from adaboost_bench.boosting.inputs import Schema, Training, encode_features, read_training
+from adaboost_bench.trees.matrices import Matrix
+
+
+class Estimator(ClassifierMixin, BaseEstimator):
+    _schema: Schema
+    _takes_label_sets = False
+
+    def check_parameters(self) -> None:
+        """Raise ValueError for a bad parameter, without fitting."""
+        self._validate_params()
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        tags.classifier_tags.multi_label = self._takes_label_sets
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_schema")
+
+    def _read_training(self, X: Any, y: Any, sample_weight: Any) -> Training:
+        self.check_parameters()
+        vars(self).pop("_schema", None)  # A fit that fails leaves no half-made model.
+        training = read_training(X, y, sample_weight, getattr(self, "class_weight", None))
+        if training.schema.label_dtype and not self._takes_label_sets:
+            raise ValueError(
+                f"{type(self).__name__} takes one class per row, and y is a label matrix. "
+                "Use AdaBoostMH or AdaBoostMR, or wrap this estimator in PT5."
+            )
+        validate_data(self, X, skip_check_array=True)
+        return training
+
+    def _adopt_schema(self, schema: Schema) -> None:
+        self._schema, self.classes_, self.n_features_in_ = schema, schema.classes, schema.n_features
+
+    def _read_features(self, X: Any) -> Matrix:
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        matrix = encode_features(X, self._schema.categories)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return matrix
+
+    def _flattened(self, scores: np.ndarray) -> np.ndarray:
+        is_binary = scores.shape[1] == 2 and not self._schema.label_dtype
+        return scores[:, 1] - scores[:, 0] if is_binary else scores
+
+
+def take_input_tags(tags: Tags, inner: Any) -> Tags:
+    """An estimator that wraps a classifier takes only the input that the classifier takes."""
+    if hasattr(inner, "__sklearn_tags__"):
+        takes = get_tags(inner).input_tags
+        tags.input_tags.sparse, tags.input_tags.allow_nan = takes.sparse, takes.allow_nan
+    return tags
+
+
+def shares_of(amounts: np.ndarray) -> np.ndarray:
+    """Scale to a sum of 1, unless all are 0."""
+    return amounts / (amounts.sum() or 1.0)

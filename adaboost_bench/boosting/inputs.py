@@ -1,0 +1,173 @@
+"""Users' arrays, sparse matrices and DataFrames, as the numbers that the trees take."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _check_sample_weight
+
+from adaboost_bench.trees.matrices import Matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """What a fit learnt about its columns and its target.
+
+    categories : the declared values of each nominal column, by its position.
+    classes : the declared classes, or for a label matrix 0 to n_labels - 1.
+    label_dtype : the dtype of a label matrix; None for a class vector.
+    """
+
+    n_features: int
+    categories: dict[int, pd.Index]
+    classes: np.ndarray
+    label_dtype: str | None
+
+    @property
+    def n_values(self) -> np.ndarray:
+        """The number of declared values of each column; 0 for a numeric one."""
+        counts = np.zeros(self.n_features, np.int64)
+        counts[list(self.categories)] = [len(values) for values in self.categories.values()]
+        return counts
+
+    def of_pairs(self) -> "Schema":
+        """The schema of the PT5 pairs, whose last column is the label."""
+        label = {self.n_features: pd.RangeIndex(self.classes.size)}
+        return Schema(self.n_features + 1, self.categories | label, np.arange(2), None)
+
+    def features(self, X: Any) -> Matrix:
+        matrix = encode_features(X, self.categories)
+        if matrix.shape[1] != self.n_features:
+            raise ValueError(f"X has {matrix.shape[1]} features, not {self.n_features}.")
+        return matrix
+
+    def targets(self, y: Any) -> np.ndarray:
+        """Index each row's class, or return a label matrix as booleans."""
+        if self.label_dtype:
+            return _label_matrix(y)
+        indices = pd.Index(self.classes).get_indexer(column_or_1d(y))
+        if (indices < 0).any():
+            raise ValueError("y has a class that the model was not fitted with.")
+        return indices
+
+
+class Training(NamedTuple):
+    """The rows that have any weight. `y` holds class indices, or a boolean label matrix."""
+
+    X: Matrix
+    y: np.ndarray
+    weights: np.ndarray
+    rows: np.ndarray  # their places among the rows given
+    n_given: int
+    schema: Schema
+
+    def subset(self, chosen: np.ndarray) -> "Training":
+        if chosen.all():
+            return self
+        X, y, weights, rows = (part[chosen] for part in (self.X, self.y, self.weights, self.rows))
+        return self._replace(X=X, y=y, weights=weights, rows=rows)
+
+    @property
+    def relevant(self) -> np.ndarray:
+        """(n_rows, n_labels): whether a row has each label, or is of each class."""
+        return (
+            self.y if self.y.ndim == 2 else self.y[:, None] == np.arange(self.schema.classes.size)
+        )
+
+
+def read_training(X: Any, y: Any, sample_weight: Any, class_weight: Any) -> Training:
+    categories = _categories(X)
+    matrix = encode_features(X, categories)
+    targets, classes, label_dtype = _encode_target(y)
+    check_consistent_length(matrix, targets)
+    weights = _check_sample_weight(sample_weight, matrix, dtype=np.float64)
+    if (weights < 0).any():
+        raise ValueError("sample_weight must not be negative.")
+    if class_weight is not None:
+        if label_dtype:
+            raise ValueError("class_weight needs one class per row. Use sample_weight instead.")
+        weights = weights * _class_weights(class_weight, classes, targets, weights)
+    if not weights.any():
+        raise ValueError("Every row's weight is zero. At least one must be positive.")
+    schema = Schema(matrix.shape[1], categories, classes, label_dtype)
+    training = Training(matrix, targets, weights, np.arange(weights.size), weights.size, schema)
+    training = training.subset(weights > 0)
+    if not label_dtype and training.y.min() == training.y.max():
+        only = classes[training.y[:1]].tolist()[0]
+        raise ValueError(f"The rows have only one class, {only!r}. At least two are needed.")
+    return training
+
+
+def encode_features(X: Any, categories: dict[int, pd.Index]) -> Matrix:
+    """Nominal cells become indices. A value that was not declared counts as missing."""
+    if categories:
+        X = pd.DataFrame(X).copy(deep=False)
+        for position, values in categories.items():
+            if position < X.shape[1]:
+                indices = values.get_indexer(X.iloc[:, position])
+                X.isetitem(position, np.where(indices < 0, np.nan, indices))
+    X = check_array(
+        X, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan", input_name="X"
+    )
+    if sparse.issparse(X):
+        return sparse.csr_array(X)
+    return X if X.flags.forc else np.ascontiguousarray(X)
+
+
+def _categories(X: Any) -> dict[int, pd.Index]:
+    """Categorical columns are nominal, and so are text columns, with their values sorted."""
+    if not isinstance(X, pd.DataFrame):
+        return {}
+    return {
+        position: pd.Categorical(X.iloc[:, position]).categories
+        for position, dtype in enumerate(X.dtypes)
+        if isinstance(dtype, pd.CategoricalDtype)
+        or (dtype.kind in "OT" and pd.api.types.infer_dtype(X.iloc[:, position]) == "string")
+    }
+
+
+def _encode_target(y: Any) -> tuple[np.ndarray, np.ndarray, str | None]:
+    if y is None:
+        raise ValueError("Fitting requires y to be passed, but the target y is None.")
+    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+        declared = pd.Categorical(y)
+        if (declared.codes < 0).any():
+            raise ValueError("y has missing values. Leave those rows out.")
+        return declared.codes.astype(np.int64), np.asarray(declared.categories), None
+    y = y.toarray() if sparse.issparse(y) else np.asarray(y)
+    if y.ndim == 2 and y.shape[1] > 1:
+        return _label_matrix(y), np.arange(y.shape[1]), y.dtype.name
+    y = column_or_1d(y, warn=True)
+    if pd.isna(y).any():
+        raise ValueError("y has missing values (NaN). Leave those rows out.")
+    if y.dtype.kind not in "iub":
+        check_classification_targets(y)
+    # Hashing finds the few classes far sooner than sorting every row's text.
+    indices, classes = pd.factorize(y, sort=True)
+    return indices.astype(np.int64), classes.astype(y.dtype), None
+
+
+def _label_matrix(y: Any) -> np.ndarray:
+    y = y.toarray() if sparse.issparse(y) else np.asarray(y)
+    if y.ndim != 2 or not ((y == 0) | (y == 1)).all():
+        raise ValueError("A label matrix must hold only 0 and 1, with a column per label.")
+    return np.ascontiguousarray(y == 1)
+
+
+def _class_weights(
+    class_weight: Any, classes: np.ndarray, y: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Balanced weights are n / (k n_c), over the classes that have any weight."""
+    if class_weight == "balanced":
+        totals = np.bincount(y, weights)
+        shares = totals / totals.sum() * np.count_nonzero(totals)
+        return np.divide(1.0, shares, np.zeros_like(shares), where=shares > 0)[y]
+    by_class = compute_class_weight(class_weight, classes=classes, y=classes)
+    if not (np.isfinite(by_class) & (by_class >= 0)).all():
+        raise ValueError("class_weight must hold finite numbers that are not negative.")
+    return by_class[y]

@@ -1,0 +1,195 @@
+"""What AdaBoost.MH and MR share: tuned defaults, label sets from scores, an inner hold-out."""
+
+from copy import copy
+from dataclasses import KW_ONLY, dataclass
+from numbers import Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.utils import check_consistent_length, check_random_state
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from adaboost_bench.boosting.booster import AUTO, CLASSIFIER, Booster
+from adaboost_bench.boosting.cells import CellWeights, Steps
+from adaboost_bench.boosting.defaults import tuned_settings
+from adaboost_bench.boosting.inputs import Training
+from adaboost_bench.boosting.loop import Distribution, Learner, StopReason
+from adaboost_bench.boosting.thresholds import best_threshold
+from adaboost_bench.boosting.weak import Recipe, Reweighting
+
+HELD_OUT_SHARE = 0.25
+
+
+@dataclass(eq=False, repr=False)
+class LabelBooster(Booster):
+    """The parameters that AdaBoost.MH and MR add to those of `Booster`.
+
+    estimator : "hamming" is one tree that votes on all labels. "cart", "c45" or a classifier is
+        one two-class model over the PT5 pairs.
+    confidence_rated : whether leaves vote with a confidence, or with -1 and +1.
+    smoothing : what is added to both weights of a leaf's confidence, in average cells' weights.
+    subsample : the share of the rows that each tree is fitted to.
+    threshold : how scores become label sets: "sign", a number, or the cut that is best for
+        "hamming" loss or "f1". With two classes it moves the boundary between them, "f1" being
+        about the rarer; with more it is not used.
+    early_stopping : whether to keep only as many rounds as scored best.
+
+    A fitted threshold and early stopping first boost on three quarters of the rows and judge by the
+    rest, since a model's scores on its own rows say little. Then all rows are boosted.
+
+    "auto" means a tuned value for confidence-rated Hamming trees, unless `learning_rate` is 1.
+    Otherwise it means the published algorithm: full steps, exact splits, all rows and features.
+    """
+
+    estimator: Any = "hamming"
+    _: KW_ONLY
+    n_estimators: int = 300
+    learning_rate: float | str = "auto"
+    max_features: int | float | str | None = "auto"
+    max_bins: int | str | None = "auto"
+    confidence_rated: bool = True
+    smoothing: float | str = "auto"
+    subsample: float | str = "auto"
+    threshold: float | str = "auto"
+    early_stopping: bool = False
+
+    _takes_label_sets = True
+    _default_depth: ClassVar[int] = 5
+    _default_threshold: ClassVar[str]
+    _saved_arrays: ClassVar[tuple[str, ...]] = ("thresholds_",)
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = Booster._parameter_constraints | {
+        "estimator": [StrOptions({"hamming", "cart", "c45"}), CLASSIFIER],
+        "confidence_rated": ["boolean"],
+        "smoothing": [Interval(Real, 1e-9, None, closed="left"), AUTO],
+        "subsample": [Interval(Real, 0, 1, closed="right"), AUTO],
+        "threshold": [
+            Interval(Real, None, None, closed="neither"),
+            StrOptions({"auto", "sign", "hamming", "f1"}),
+        ],
+        "early_stopping": ["boolean"],
+    }
+
+    def _distribution(self, signs: np.ndarray, weights: np.ndarray, steps: Steps) -> CellWeights:
+        raise NotImplementedError
+
+    def _informative(self, training: Training) -> np.ndarray:
+        """Which rows the algorithm can learn from."""
+        return np.ones(training.rows.size, bool)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """y is a class per row or a 0/1 label matrix. A group stays whole in the inner hold-out."""
+        training = self._read_training(X, y, sample_weight)
+        check_consistent_length(np.empty(training.n_given), groups)
+        seed, inner_seed = check_random_state(self.random_state).randint(2**31 - 1, size=2)
+        n_rounds, goal = self.n_estimators, self._threshold_rule(training)
+        self.thresholds_ = np.array([0.0 if isinstance(goal, str) else float(goal)])
+        if self.early_stopping or goal in ("hamming", "f1"):
+            n_rounds = self._consult_held_out(training, groups, goal, inner_seed)
+        self._fit(training.subset(self._informative(training)), n_rounds, seed)
+        if n_rounds < self.n_estimators and self.stop_reason_ == StopReason.COMPLETED:
+            self.stop_reason_ = self._history.stop_reason = StopReason.EARLY_STOPPING
+        return self
+
+    def _begin(self, training: Training, recipe: Recipe) -> tuple[Learner, Distribution]:
+        if training.rows.size == 0:
+            raise ValueError("Every row has all labels or none, so there is nothing to rank.")
+        signs = np.where(training.relevant, 1.0, -1.0)
+        smoothing = self._setting("smoothing", training) / signs.size
+        learner = recipe.label_learner(
+            training, signs, smoothing if self.confidence_rated else None
+        )
+        subsample = self._setting("subsample", training)
+        is_random = subsample < 1 or recipe.max_features is not None
+        steps = Steps(self._setting("learning_rate", training), self.confidence_rated, is_random)
+        return (
+            Reweighting(learner, recipe, training.X.shape[1], subsample),
+            self._distribution(signs, training.weights, steps),
+        )
+
+    def _automatic(self, training: Training) -> dict[str, Any]:
+        settings = super()._automatic(training) | {"smoothing": 1.0, "subsample": 1.0}
+        if self.estimator == "hamming" and self.confidence_rated and self.learning_rate != 1:
+            settings |= tuned_settings(*training.X.shape, training.y.ndim == 2)
+        return settings
+
+    def _threshold_rule(self, training: Training) -> float | str:
+        is_label_sets = training.y.ndim == 2
+        if self.threshold == "auto":
+            return self._default_threshold if is_label_sets else "sign"
+        return self.threshold if is_label_sets or training.schema.classes.size == 2 else "sign"
+
+    def _consult_held_out(self, training: Training, groups: Any, goal: Any, seed: int) -> int:
+        """Set `thresholds_`, one per number of rounds, and return how many rounds to run."""
+        is_held_out = _hold_out(training, groups, seed)
+        inner, held_out = training.subset(~is_held_out), training.subset(is_held_out)
+        inner = inner.subset(self._informative(inner))
+        if not (inner.rows.size and held_out.rows.size):
+            return self.n_estimators
+        trial = copy(self)._fit(inner, self.n_estimators, seed)
+        relevant, thresholds, losses = held_out.relevant, [], []
+        rarer = np.bincount(training.y).argmin() if training.y.ndim == 1 else None
+        for votes in trial._staged_votes(held_out.X):
+            if goal in ("hamming", "f1"):
+                thresholds.append(_fit_threshold(votes, relevant, rarer, goal))
+            if self.early_stopping:
+                losses.append(
+                    np.average(self._row_losses(votes, relevant), weights=held_out.weights)
+                )
+        if thresholds:
+            self.thresholds_ = np.array(thresholds)
+        return int(np.argmin(losses)) + 1 if losses else self.n_estimators
+
+    def _row_losses(self, votes: np.ndarray, relevant: np.ndarray) -> np.ndarray:
+        """What early stopping minimises: a smooth form of the algorithm's own loss."""
+        raise NotImplementedError
+
+    @property
+    def threshold_(self) -> float:
+        """The score above which a label is predicted."""
+        return self._threshold_at(len(self.estimators_))
+
+    def _threshold_at(self, n_rounds: int) -> float:
+        return float(self.thresholds_[:n_rounds][-1])
+
+    def _decision(self, votes: np.ndarray, n_rounds: int) -> np.ndarray:
+        if not self._schema.label_dtype:
+            votes[:, -1] -= self._threshold_at(n_rounds)
+        return votes
+
+    def _predictions(self, scores: np.ndarray, n_rounds: int) -> np.ndarray:
+        if not self._schema.label_dtype:
+            return super()._predictions(scores, n_rounds)
+        return (scores > self._threshold_at(n_rounds)).astype(self._schema.label_dtype)
+
+    def _probabilities(self, scores: np.ndarray, n_rounds: int) -> np.ndarray:
+        if not self._schema.label_dtype:
+            return super()._probabilities(scores, n_rounds)
+        return expit(np.clip(2 * (scores - self._threshold_at(n_rounds)), -36, 36))
+
+    def margins(self, X: Any, y: Any) -> np.ndarray:
+        """As in `Booster`. For label sets, the mean of Y f over a row's labels, scaled alike."""
+        if not self._schema.label_dtype:
+            return super().margins(X, y)
+        votes = self._votes(self._read_features(X))
+        return np.where(self._schema.targets(y), votes, -votes).mean(1) / (self._widest_lead() / 2)
+
+    def _widest_lead(self) -> float:
+        largest = [hypothesis.largest_vote for hypothesis in self._history.hypotheses]  # type: ignore[attr-defined]
+        return 2 * float(self.estimator_weights_ @ largest) or 1.0
+
+
+def _hold_out(training: Training, groups: Any, seed: int) -> np.ndarray:
+    ids = training.rows if groups is None else np.asarray(groups)[training.rows]
+    group_of, distinct = pd.factorize(ids, use_na_sentinel=False)
+    order = np.random.RandomState(seed).permutation(distinct.size)
+    return order[group_of] < int(HELD_OUT_SHARE * distinct.size)
+
+
+def _fit_threshold(votes: np.ndarray, relevant: np.ndarray, rarer: Any, goal: str) -> float:
+    """For two classes, the cut is on the second's lead, and F1 is that of the `rarer`."""
+    if rarer is None:
+        return best_threshold(votes, relevant, goal)
+    cut = best_threshold(votes[:, rarer] - votes[:, 1 - rarer], relevant[:, rarer], goal)
+    return cut if rarer == 1 else -cut

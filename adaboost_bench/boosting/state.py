@@ -1,0 +1,209 @@
+"""A fitted estimator as plain data: a header for JSON and named arrays. Nothing in it is code."""
+
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from adaboost_bench.boosting.c45 import C45
+from adaboost_bench.boosting.classifiers import ClassifierHypothesis
+from adaboost_bench.boosting.estimator import Estimator
+from adaboost_bench.boosting.inputs import Schema
+from adaboost_bench.boosting.loop import History, Hypothesis, StopReason
+from adaboost_bench.boosting.mds import AdaBoostMDS
+from adaboost_bench.boosting.pt5 import PT5
+from adaboost_bench.trees.c45 import C45Tree, ValueCounts
+from adaboost_bench.trees.tree import NODE, Tree
+
+Header = dict[str, Any]
+Arrays = dict[str, np.ndarray]
+
+_NODE_FIELDS = list(NODE.names or ())
+_C45_FIELDS = [field.name for field in fields(C45Tree)]
+_ROUND_FIELDS = ["votes", "errors", "log_normalisers"]
+
+
+def export_state(estimator: Any) -> tuple[Header, Arrays]:
+    """Raise ValueError for anything but our estimators over our trees."""
+    header = _describe(estimator)
+    check_is_fitted(estimator)
+    header["schema"] = _export_schema(estimator._schema)
+    header["feature_names"] = list(getattr(estimator, "feature_names_in_", [])) or None
+    if isinstance(estimator, PT5):
+        header["fitted"], arrays = export_state(estimator.estimator_)
+    elif isinstance(estimator, C45):
+        arrays = _arrays_of(estimator.tree_)
+    else:
+        arrays = _export_rounds(estimator._history, header)
+        arrays |= {name: getattr(estimator, name) for name in estimator._saved_arrays}
+    if isinstance(estimator, AdaBoostMDS):
+        arrays |= _arrays_of(estimator.value_counts_)
+    return header, arrays
+
+
+def restore_state(header: Header, arrays: Arrays) -> Any:
+    """Raise ValueError unless the state is whole and the kernels can safely walk its trees."""
+    try:
+        return _restore(header, arrays)
+    except (LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        raise ValueError(f"a part of the model is missing or malformed ({error!r})") from None
+
+
+def _restore(header: Header, arrays: Arrays) -> Any:
+    estimator, schema = _build(header), _restore_schema(header["schema"])
+    estimator.check_parameters()
+    if header["feature_names"] is not None:
+        estimator.feature_names_in_ = np.array(header["feature_names"], object)
+    if isinstance(estimator, PT5):
+        estimator.estimator_ = _restore(header["fitted"], arrays)
+        estimator._adopt_schema(schema)
+        return estimator
+    if isinstance(estimator, C45):
+        return estimator._adopt(_checked(C45Tree, arrays, schema), schema)
+    if isinstance(estimator, AdaBoostMDS):
+        estimator.value_counts_ = _checked(ValueCounts, arrays, schema)
+    for name in estimator._saved_arrays:
+        setattr(estimator, name, arrays[name])
+    estimator._adopt(_restore_rounds(header, arrays, schema), schema)
+    # Whatever else does not fit together shows here, and not in the user's first prediction.
+    estimator._logits(estimator._decision(estimator._votes(np.zeros((1, schema.n_features))), 1))
+    return estimator
+
+
+def _our_classes(base: Any = Estimator) -> dict[str, Any]:
+    found = {base.__name__: base} if base.__module__.startswith(f"{__package__}.") else {}
+    for subclass in base.__subclasses__():
+        found |= _our_classes(subclass)
+    return found
+
+
+def _describe(estimator: Any) -> Header:
+    name = type(estimator).__name__
+    if _our_classes().get(name) is not type(estimator):
+        raise ValueError(f"{name} is not an adaboost-bench estimator, and only those can be saved")
+    parameters = {key: _plain(value) for key, value in estimator.get_params(deep=False).items()}
+    return {"class": name, "parameters": parameters}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {"items": [[_plain(key), _plain(item)] for key, item in value.items()]}
+    if hasattr(value, "fit"):
+        return _describe(value)
+    if isinstance(value, np.random.RandomState):
+        return None
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _build(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    if "items" in value:
+        return dict(value["items"])
+    parameters = {key: _build(item) for key, item in value["parameters"].items()}
+    return _our_classes()[value["class"]](**parameters)
+
+
+def _export_values(values: Any) -> Header:
+    array = np.asarray(values)
+    listed = [_plain(value) for value in array.tolist()]
+    if array.dtype.kind not in "biufUO" or not all(
+        isinstance(v, str | int | float) for v in listed
+    ):
+        raise ValueError("only classes and categories that are text or numbers can be saved")
+    return {"kind": "U" if array.dtype.kind == "U" else array.dtype.name, "values": listed}
+
+
+def _restore_values(saved: Header) -> np.ndarray:
+    values = np.array(saved["values"], _small_dtype(saved["kind"]))
+    if values.ndim != 1 or not pd.Index(values).is_unique:
+        raise ValueError("the classes or categories are not a list of distinct values")
+    return values
+
+
+def _small_dtype(name: str) -> np.dtype:
+    if (dtype := np.dtype(name)).itemsize > 8:
+        raise ValueError(f"{name!r} is not a type that a model holds")
+    return dtype
+
+
+def _export_schema(schema: Schema) -> Header:
+    positions = range(schema.n_features)
+    return {
+        "columns": [_export_values(schema.categories.get(position, [])) for position in positions],
+        "classes": _export_values(schema.classes),
+        "label_dtype": schema.label_dtype,
+    }
+
+
+def _restore_schema(saved: Header) -> Schema:
+    columns, label_dtype = saved["columns"], saved["label_dtype"]
+    categories = {
+        position: pd.Index(_restore_values(column))
+        for position, column in enumerate(columns)
+        if column["values"]
+    }
+    classes = _restore_values(saved["classes"])
+    return Schema(len(columns), categories, classes, label_dtype and _small_dtype(label_dtype).name)
+
+
+def _arrays_of(part: Any) -> Arrays:
+    return {field.name: getattr(part, field.name) for field in fields(part)}
+
+
+def _checked(kind: Any, arrays: Arrays, schema: Schema) -> Any:
+    part = kind(**{field.name: arrays[field.name] for field in fields(kind)})
+    part.check(schema.n_features, schema.n_values, schema.classes.size)
+    return part
+
+
+def _export_rounds(history: History, header: Header) -> Arrays:
+    """All trees' nodes stand end to end, in one array per field."""
+    hypotheses: list[Any] = history.hypotheses
+    first = hypotheses[0]
+    if isinstance(first, Tree):
+        header["trees"] = {"kind": "binary", "n_pair_labels": first.n_pair_labels}
+        trees = [
+            {name: tree.nodes[name] for name in _NODE_FIELDS} | {"outputs": tree.outputs}
+            for tree in hypotheses
+        ]
+    elif isinstance(first.model, C45Tree):
+        header["trees"] = {"kind": "c45", "reading": first.reading, "smoothing": first.smoothing}
+        trees = [_arrays_of(hypothesis.model) for hypothesis in hypotheses]
+    else:
+        raise ValueError('only boosters over "cart", "hamming" or C4.5 trees can be saved')
+    header["stop_reason"] = history.stop_reason.value
+    arrays = {name: np.concatenate([tree[name] for tree in trees]) for name in trees[0]}
+    arrays["tree_sizes"] = np.array([tree["feature"].size for tree in trees])
+    return arrays | {name: np.array(getattr(history, name)) for name in _ROUND_FIELDS}
+
+
+def _restore_rounds(header: Header, arrays: Arrays, schema: Schema) -> History:
+    trees, sizes = header["trees"], arrays["tree_sizes"]
+    restore, names = {
+        "binary": (_restore_tree, [*_NODE_FIELDS, "outputs"]),
+        "c45": (_restore_c45, _C45_FIELDS),
+    }[trees["kind"]]
+    parts = zip(*(np.split(arrays[name], sizes.cumsum()[:-1]) for name in names), strict=True)
+    hypotheses = [restore(dict(zip(names, part, strict=True)), trees, schema) for part in parts]
+    rounds = [arrays[name].astype(float).reshape(sizes.size).tolist() for name in _ROUND_FIELDS]
+    return History(hypotheses, *rounds, StopReason(header["stop_reason"]))  # type: ignore[call-arg]
+
+
+def _restore_tree(arrays: Arrays, kind: Header, schema: Schema) -> Hypothesis:
+    nodes = np.empty(len(arrays["outputs"]), NODE)
+    for name in _NODE_FIELDS:
+        nodes[name] = arrays[name]
+    outputs, depth = np.ascontiguousarray(arrays["outputs"]), int(nodes["depth"].max())
+    tree = Tree(nodes, outputs, depth, int(kind["n_pair_labels"]))
+    tree.check(schema.n_features, schema.classes.size)
+    return tree
+
+
+def _restore_c45(arrays: Arrays, kind: Header, schema: Schema) -> Hypothesis:
+    tree = _checked(C45Tree, arrays, schema.of_pairs() if kind["reading"] == "pairs" else schema)
+    if kind["reading"] not in ("classes", "probabilities", "pairs"):
+        raise ValueError(f"{kind['reading']!r} is not a way to read a tree")
+    return ClassifierHypothesis(tree, kind["reading"], schema.classes.size, kind["smoothing"])

@@ -1,0 +1,29 @@
+"""Compile an estimator's kernels ahead of time, so that parallel workers find them on disk."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from adaboost_bench.boosting.estimator import Estimator
+from adaboost_bench.trees.c45.growing import grow as grow_c45
+from adaboost_bench.trees.compiling import is_cached
+from adaboost_bench.trees.grower import grow
+
+
+def needs_compiling(estimator: Any) -> bool:
+    """Whether the slowest kernel of this estimator has yet to be compiled."""
+    return isinstance(estimator, Estimator) and not is_cached(
+        grow_c45 if getattr(estimator, "uses_c45", False) else grow
+    )
+
+
+def compile_for(estimator: Any) -> None:
+    toy = clone(estimator).set_params(class_weight=None)
+    if hasattr(toy, "n_estimators"):
+        toy.set_params(n_estimators=2)
+    X, y = np.arange(24.0).reshape(12, 2), np.array([0, 0, 0, 0, 1, 0, 1, 1, 1, 1, 1, 1])
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        toy.fit(X, y).predict(X)

@@ -1,0 +1,127 @@
+"""Sort the columns once per fit, since only the weights change between rounds.
+
+A column becomes either *runs* of rows in order of value (see `entries`), which a node sweeps, or
+one byte per row, which a node gathers into a histogram. Both find the same split; each column gets
+the form that is cheaper for it.
+"""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from adaboost_bench.trees.layout import COLUMN, Costs, Layout, SortedCells, lay_out, new_layout
+from adaboost_bench.trees.matrices import Matrix, read_only
+
+# Sorting this many cells at a time bounds the memory, and spares small data a call per column.
+CELLS_PER_BATCH = 2**17
+
+
+class Cells(NamedTuple):
+    """The data, for looking up a threshold: dense with its strides, or in CSC form."""
+
+    values: np.ndarray
+    row_step: int
+    column_step: int
+    rows: np.ndarray  # empty if dense
+    starts: np.ndarray
+
+
+class Columns(NamedTuple):
+    """The prepared columns.
+
+    info : (n_features,) of `layout.COLUMN`.
+    layers : (n_layers, n_entries) uint32. Layer 0 holds all runs, the first being the list of all
+        rows. A node's part of each run is a stretch of one of the layers.
+    run_starts : (n_runs + 1,) where each run starts in a layer.
+    run_kinds : (n_runs,) `entries.ASCENDING` and its kin.
+    codes : (n_rows, n_histogram_columns) uint8, each row's bin. The last bin means missing.
+    bin_ranges : (n_bins, 2) the least and the greatest value in each bin.
+    """
+
+    info: np.ndarray
+    layers: np.ndarray
+    run_starts: np.ndarray
+    run_kinds: np.ndarray
+    codes: np.ndarray
+    bin_ranges: np.ndarray
+
+
+def prepare(
+    X: Matrix, n_values: np.ndarray, max_bins: int | None, costs: Costs, n_layers: int, threads: int
+) -> tuple[Columns, Cells]:
+    """Prepare float64 features. `n_values` is 0 for a numeric column, and only those are binned."""
+    n_rows, n_features = X.shape
+    if isinstance(X, np.ndarray):
+        cells, n_cells, batches = _dense_cells(X), X.size, _sort_dense(X, threads)
+    else:
+        cells = _sparse_cells(X)
+        n_cells, batches = cells.values.size, iter([_sort_sparse(cells, n_rows)])
+    layers = np.empty((n_layers, n_rows + n_cells), np.uint32)
+    info = np.zeros(n_features, COLUMN)
+    info["is_nominal"] = n_values > 0
+    layout = new_layout(layers[0], n_rows, n_values, max_bins, is_dense=cells.starts.size == 0)
+    for batch in batches:
+        lay_out(batch, info, layout, max_bins or n_rows, costs)
+    return _finish(info, layers, layout), cells
+
+
+def _finish(info: np.ndarray, layers: np.ndarray, layout: Layout) -> Columns:
+    used = layout.used[0]
+    return Columns(
+        info,
+        layers,
+        layout.run_starts[: used["runs"] + 1].copy(),
+        layout.run_kinds[: used["runs"]].copy(),
+        layout.codes[: used["histogram_columns"]].T.copy(),
+        layout.bin_ranges[: used["bins"]].copy(),
+    )
+
+
+def _dense_cells(X: np.ndarray) -> Cells:
+    steps = (1, X.shape[0]) if X.flags.f_contiguous else (X.shape[1], 1)
+    none = np.empty(0, np.int64)
+    return Cells(read_only(X.ravel("A")), *steps, none, none)
+
+
+def _sparse_cells(X: sparse.csr_array) -> Cells:
+    by_column = X.tocsc(copy=True)
+    by_column.sum_duplicates()
+    by_column.eliminate_zeros()
+    rows, starts = by_column.indices.astype(np.int64), by_column.indptr.astype(np.int64)
+    return Cells(read_only(by_column.data), 0, 0, rows, starts)
+
+
+def _sort_dense(X: np.ndarray, threads: int) -> Iterator[SortedCells]:
+    width = max(1, CELLS_PER_BATCH // len(X))
+    firsts = range(0, X.shape[1], width)
+    sort = partial(_sort_batch, X, width)
+    if threads == 1:
+        yield from map(sort, firsts)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        for start in range(0, len(firsts), threads):
+            yield from pool.map(sort, firsts[start : start + threads])
+
+
+def _sort_batch(X: np.ndarray, width: int, first: int) -> SortedCells:
+    by_column = X[:, first : first + width].T.copy()
+    rows = by_column.argsort(axis=1)
+    by_column.sort(axis=1)
+    starts = np.arange(len(by_column) + 1) * len(X)
+    return SortedCells(first, starts, rows.ravel(), by_column.ravel())
+
+
+def _sort_sparse(cells: Cells, n_rows: int) -> SortedCells:
+    """Sort the stored cells. One more, with row -1, stands for all the zeros of its column."""
+    counts = np.diff(cells.starts)
+    with_zeros = np.flatnonzero(counts < n_rows)
+    columns = np.concatenate([np.repeat(np.arange(counts.size), counts), with_zeros])
+    values = np.concatenate([cells.values, np.zeros(with_zeros.size)])
+    rows = np.concatenate([cells.rows, np.full(with_zeros.size, -1)])
+    order = np.lexsort((values, columns))
+    starts = np.append(0, np.cumsum(counts + (counts < n_rows)))
+    return SortedCells(0, starts, rows[order], values[order])

@@ -1,0 +1,192 @@
+"""Grow one tree depth first, smaller child first. CART, PT5 and Hamming trees all grow here."""
+
+import numpy as np
+
+from adaboost_bench.trees.blocks import (
+    DIVIDE_LABELS,
+    DIVIDE_ROWS,
+    SEARCH,
+    START,
+    Candidates,
+    Job,
+    do_blocks,
+)
+from adaboost_bench.trees.columns import Cells, Columns
+from adaboost_bench.trees.compiling import inlined, kernel, step
+from adaboost_bench.trees.criteria import MANY_CLASSES, Rules, scoring_of
+from adaboost_bench.trees.entries import CATEGORY
+from adaboost_bench.trees.pairs import gather_pairs, search_labels
+from adaboost_bench.trees.partition import (
+    mark_by_codes,
+    mark_by_runs,
+    partition,
+    set_bounds,
+    threshold_in_runs,
+)
+from adaboost_bench.trees.splitting import add_rows, score_to_beat
+from adaboost_bench.trees.workspace import LEFT, RIGHT, UNSEEN, Pairs, Workspace, run_of
+
+
+@kernel
+def grow(
+    columns: Columns,
+    cells: Cells,
+    space: Workspace,
+    pairs: Pairs,
+    features: Candidates,
+    rules: Rules,
+    threads: int | None,
+) -> tuple[int, int]:
+    """Fit a tree to `space.table` (or `pairs.cells`), and return its size and its depth.
+
+    Fills `space.nodes`, `space.sums` and `space.leaf_of`.
+    """
+    open_root(columns, space)
+    slot, n_nodes, depth = np.int64(0), np.int64(1), 0
+    sum_up(columns, space, pairs, rules, slot)
+    scoring = scoring_of(rules, space.sums[0])
+    do_blocks(columns, space, features, scoring, Job(START, slot, 0), threads)
+    while slot >= 0:
+        current = space.stack[slot]
+        node, sums = space.nodes[current.node], space.sums[current.node]
+        rows = run_of(columns.layers[current.layer], space.bounds[slot], 0)
+        n_labels = current.end_label - current.first_label
+        best = forget_splits(space.splits, rules)
+        if node.depth < rules.max_depth and rows.size * n_labels >= 2 * rules.min_samples_leaf:
+            scoring = scoring_of(rules, sums)
+            if scoring.unit > 0.0:
+                if pairs.cells.size:
+                    gather_pairs(pairs, rows, current, space.table)
+                job = Job(SEARCH, slot, -(-rules.min_samples_leaf // n_labels))
+                do_blocks(columns, space, features, scoring, job, threads)
+                best = best_split(space.splits)
+                near, least = space.scratch_sums[0], -(-rules.min_samples_leaf // rows.size)
+                if n_labels > 1:
+                    search_labels(
+                        pairs, current, sums, near, scoring, least, columns.info.size, best
+                    )
+        if best.feature < 0:
+            close_leaf(current, rows, space.leaf_of)
+            slot, depth = slot - 1, max(depth, node.depth)
+            continue
+
+        node.feature, node.left, node.gain = best.feature, n_nodes, best.score * scoring.unit
+        if best.feature == columns.info.size:
+            job = Job(DIVIDE_LABELS, slot, split_labels(space, slot, best.cut))
+        else:
+            job = Job(DIVIDE_ROWS, slot, split_rows(columns, cells, space, slot, best))
+        open_children(columns, space, pairs, rules, slot, job.setting)
+        if node.depth + 1 < rules.max_depth:
+            do_blocks(columns, space, features, scoring, job, threads)
+        if job.stage == DIVIDE_ROWS:
+            current.layer = current.next_layer
+        slot, n_nodes = slot + 1, n_nodes + 2
+    return n_nodes, depth
+
+
+@inlined
+def new_leaf(nodes: np.ndarray, index: int, depth: int) -> None:
+    node = nodes[index]
+    node.feature, node.left, node.threshold, node.depth = 0, index, np.inf, depth
+    node.missing_side, node.is_nominal, node.gain = LEFT, False, 0.0
+
+
+@step
+def open_root(columns: Columns, space: Workspace) -> None:
+    root = space.stack[0]
+    root.node, root.layer, root.next_layer = 0, 0, 1
+    root.first_label, root.end_label = 0, space.leaf_of.shape[1]
+    new_leaf(space.nodes, root.node, root.node)
+    for run in range(columns.run_kinds.size):
+        space.bounds[0, run, 0] = columns.run_starts[run]
+        space.bounds[0, run, 1] = columns.run_starts[run + 1]
+
+
+@step
+def sum_up(columns: Columns, space: Workspace, pairs: Pairs, rules: Rules, slot: int) -> None:
+    node = space.stack[slot]
+    rows = run_of(columns.layers[node.layer], space.bounds[slot], 0)
+    if pairs.cells.size:
+        gather_pairs(pairs, rows, node, space.table)
+    add_rows(rules.criterion, space.sums[node.node], space.table, rows)
+
+
+@inlined
+def forget_splits(splits: np.ndarray, rules: Rules) -> np.record:
+    # A Gini tree takes a split that gains nothing, as the next one may (think of XOR).
+    for block in range(splits.size):
+        splits[block].feature = -1
+        splits[block].score = -1.0 if rules.criterion <= MANY_CLASSES else 0.0
+    return splits[0]
+
+
+@inlined
+def best_split(splits: np.ndarray) -> np.record:
+    best = 0
+    for block in range(1, splits.size):
+        other = splits[block]
+        if other.feature >= 0 and other.score >= score_to_beat(splits[best], other.feature):
+            best = block
+    return splits[best]
+
+
+@step
+def close_leaf(leaf: np.record, rows: np.ndarray, leaf_of: np.ndarray) -> None:
+    node = leaf.node
+    for label in range(np.uint64(leaf.first_label), np.uint64(leaf.end_label)):
+        for row in rows:
+            leaf_of[row, label] = node
+
+
+@step
+def split_rows(columns: Columns, cells: Cells, space: Workspace, slot: int, best: np.record) -> int:
+    """Write the test and divide the rows. Return the smaller side, which takes the next slot."""
+    parent, first = space.stack[slot], space.stack[slot + 1]
+    node, layer, bounds = space.nodes[parent.node], columns.layers[parent.layer], space.bounds[slot]
+    rows = run_of(layer, bounds, 0)
+    if columns.info[best.feature].code_column >= 0:
+        node.threshold = mark_by_codes(columns, rows, best, space.sides)
+    else:
+        mark_by_runs(columns, layer, bounds, best, space.sides)
+        node.threshold = threshold_in_runs(columns, cells, layer, bounds, best)
+        node.is_nominal = columns.run_kinds[best.run] == CATEGORY
+    out = run_of(columns.layers[parent.next_layer], bounds, 0)
+    n_left = partition(rows, out, space.sides, space.scratch_entries[0])
+    smaller = LEFT if 2 * n_left <= rows.size else RIGHT
+    node.missing_side = LEFT + RIGHT - smaller if best.missing_side == UNSEEN else best.missing_side
+    set_bounds(space.bounds, slot, 0, n_left, smaller)
+    first.layer = first.next_layer = parent.next_layer
+    first.first_label, first.end_label = parent.first_label, parent.end_label
+    return smaller
+
+
+@step
+def split_labels(space: Workspace, slot: int, cut: int) -> int:
+    """Like `split_rows`. The children share their runs, so the first writes to a new layer."""
+    parent, first = space.stack[slot], space.stack[slot + 1]
+    middle = parent.first_label + cut
+    space.nodes[parent.node].threshold = middle - 0.5
+    first.layer, first.next_layer = parent.layer, parent.next_layer + 1
+    for run in range(space.bounds.shape[1]):
+        space.bounds[slot + 1, run, 0] = space.bounds[slot, run, 0]
+        space.bounds[slot + 1, run, 1] = space.bounds[slot, run, 1]
+    if cut <= parent.end_label - middle:
+        first.first_label, first.end_label, parent.first_label = parent.first_label, middle, middle
+        return LEFT
+    first.first_label, first.end_label, parent.end_label = middle, parent.end_label, middle
+    return RIGHT
+
+
+@step
+def open_children(
+    columns: Columns, space: Workspace, pairs: Pairs, rules: Rules, slot: int, first_side: int
+) -> None:
+    """Number both children and find their sums. The second takes over its parent's slot."""
+    second, first = space.stack[slot], space.stack[slot + 1]
+    parent, parent_sums = space.nodes[second.node], space.sums[second.node]
+    first.node, second.node = parent.left + first_side, parent.left + 1 - first_side
+    new_leaf(space.nodes, first.node, parent.depth + 1)
+    new_leaf(space.nodes, second.node, parent.depth + 1)
+    sum_up(columns, space, pairs, rules, slot + 1)
+    for index in range(parent_sums.size):
+        space.sums[second.node, index] = parent_sums[index] - space.sums[first.node, index]

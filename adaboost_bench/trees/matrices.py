@@ -1,0 +1,46 @@
+"""Dense and sparse feature matrices, in the forms that kernels take."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+Matrix = np.ndarray | sparse.csr_array
+
+NUMBERS_PER_CHUNK = 2**19
+
+
+def dense(X: Matrix) -> np.ndarray:
+    return np.ascontiguousarray(X if isinstance(X, np.ndarray) else X.toarray())
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """Give users' arrays one Numba type, so that a kernel is not compiled twice."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def chunks(n_rows: int, numbers_per_row: int) -> Iterator[slice]:
+    size = max(1, NUMBERS_PER_CHUNK // numbers_per_row)
+    return (slice(start, start + size) for start in range(0, n_rows, size))
+
+
+def by_chunks(
+    answer: Callable[[Any], np.ndarray], X: Matrix, copies: int = 1, *, keep_sparse: bool = False
+) -> np.ndarray:
+    """Answer a few rows at a time, so that X is never made dense, or copied, as a whole."""
+    parts = (X[rows] for rows in chunks(X.shape[0], copies * X.shape[1]))
+    return np.concatenate([answer(part if keep_sparse else dense(part)) for part in parts])
+
+
+def expand_pairs(X: Matrix, n_labels: int) -> Matrix:
+    """PT5: each row once for every label, with the label's index as one more column."""
+    if not isinstance(X, np.ndarray):
+        rows, labels = np.divmod(np.arange(X.shape[0] * n_labels), n_labels)
+        return sparse.hstack([X[rows], sparse.csr_array(labels[:, None] * 1.0)], format="csr")
+    pairs = np.empty((len(X), n_labels, X.shape[1] + 1))
+    pairs[:, :, :-1] = X[:, None, :]
+    pairs[:, :, -1] = np.arange(n_labels)
+    return pairs.reshape(-1, X.shape[1] + 1)

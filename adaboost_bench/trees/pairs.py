@@ -1,0 +1,57 @@
+"""PT5 without the copies: a node is some rows times a range of labels.
+
+The label's index is one more numeric feature, so every split keeps that form. For the search over
+the real features, each row then acts as one two-class row that holds the weight of all its pairs.
+"""
+
+import numpy as np
+
+from adaboost_bench.trees.compiling import step
+from adaboost_bench.trees.criteria import Scoring, clear
+from adaboost_bench.trees.lanes import add_pair
+from adaboost_bench.trees.splitting import keep
+from adaboost_bench.trees.sweeps import Search, sweep_two_classes
+from adaboost_bench.trees.workspace import UNSEEN, Pairs
+
+
+@step
+def gather_pairs(pairs: Pairs, rows: np.ndarray, node: np.record, table: np.ndarray) -> None:
+    """Sum the node's negative and positive weight per row into `table`, and per label."""
+    by_label = pairs.label_table[node.first_label : node.end_label]
+    for label in range(by_label.shape[0]):
+        clear(by_label[label])
+    for row in rows:
+        cells = pairs.cells[row, node.first_label : node.end_label]
+        row_negative = row_positive = 0.0
+        for label in range(cells.size):
+            positive = max(cells[label], 0.0)
+            negative = positive - cells[label]
+            add_pair(by_label[label], negative, positive)
+            row_negative += negative
+            row_positive += positive
+        table[row, 0], table[row, 1] = row_negative, row_positive
+
+
+@step
+def search_labels(
+    pairs: Pairs,
+    node: np.record,
+    sums: np.ndarray,
+    near: np.ndarray,
+    scoring: Scoring,
+    least_labels: int,
+    label_feature: int,
+    best: np.record,
+) -> None:
+    """Let a cut of the labels replace `best` if it gains more, or if nothing gains at all.
+
+    Ranking weights give no feature any gain until the labels are apart.
+    """
+    run = pairs.label_run[node.first_label : node.end_label]
+    if run.size < 2 * least_labels:
+        return
+    clear(near)
+    search = Search(least_labels, run.size - least_labels, max(best.score, 0.0) + 1.0, 1.0)
+    score, cut = sweep_two_classes(pairs.label_table, run, near, sums, scoring, search)
+    if cut > 0 or best.score <= 0.0:
+        keep(best, score, label_feature, 0, cut if cut > 0 else run.size // 2, UNSEEN)

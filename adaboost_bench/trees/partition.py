@@ -1,0 +1,129 @@
+"""Carry out a split: find its threshold, give each row its side, and divide the runs."""
+
+import numpy as np
+
+from adaboost_bench.trees.columns import Cells, Columns
+from adaboost_bench.trees.compiling import inlined, step
+from adaboost_bench.trees.entries import (
+    ASCENDING,
+    CATEGORY,
+    DESCENDING,
+    MISSING,
+    NEW_VALUE,
+    row_of,
+)
+from adaboost_bench.trees.workspace import LEFT, RIGHT, run_of
+
+
+@inlined
+def midpoint(below: float, above: float) -> float:
+    middle = 0.5 * below + 0.5 * above
+    return middle if middle < above else below
+
+
+@step
+def value_at(cells: Cells, entry: int, feature: int) -> float:
+    """The value of a listed row."""
+    row = np.int64(row_of(entry))
+    if cells.starts.size == 0:
+        return cells.values[row * cells.row_step + feature * cells.column_step]
+    low, high = cells.starts[feature], cells.starts[feature + 1] - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if cells.rows[middle] < row else (low, middle)
+    return cells.values[low]
+
+
+@step
+def mark_by_codes(columns: Columns, rows: np.ndarray, split: np.record, sides: np.ndarray) -> float:
+    """Mark the sides of a split found in a histogram, and return its threshold."""
+    column = columns.info[split.feature]
+    code_column, cut = np.uint32(column.code_column), split.cut
+    kept_left = column.n_bins if split.missing_side == LEFT else -1
+    for row in rows:
+        code = columns.codes[row, code_column]
+        sides[row] = (code > cut) & (code != kept_left)
+    if split.run == column.n_bins:
+        return np.inf
+    ranges = columns.bin_ranges[column.first_bin :]
+    return midpoint(ranges[split.cut, 1], ranges[split.run, 0])
+
+
+@inlined
+def mark(sides: np.ndarray, run: np.ndarray, side: int) -> None:
+    for entry in run:
+        sides[row_of(entry)] = side
+
+
+@step
+def mark_by_runs(
+    columns: Columns, layer: np.ndarray, bounds: np.ndarray, split: np.record, sides: np.ndarray
+) -> None:
+    """Mark the sides of a split found in a run."""
+    near_side = LEFT if columns.run_kinds[split.run] == ASCENDING else RIGHT
+    mark(sides, run_of(layer, bounds, 0), LEFT + RIGHT - near_side)
+    mark(sides, run_of(layer, bounds, split.run)[: split.cut], near_side)
+    last_run = columns.info[split.feature].end_run - 1
+    if columns.run_kinds[last_run] == MISSING:
+        mark(sides, run_of(layer, bounds, last_run), split.missing_side)
+
+
+@step
+def threshold_in_runs(
+    columns: Columns, cells: Cells, layer: np.ndarray, bounds: np.ndarray, split: np.record
+) -> float:
+    """The category, or the midpoint between the node's values on either side of the cut."""
+    column, kind = columns.info[split.feature], columns.run_kinds[split.run]
+    run = run_of(layer, bounds, split.run)
+    if kind == MISSING:
+        return np.inf
+    near = value_at(cells, run[split.cut - 1], split.feature)
+    if kind == CATEGORY:
+        return near
+    n_unlisted = bounds[0, 1] - bounds[0, 0]
+    for index in range(column.first_run, column.end_run):
+        n_unlisted -= bounds[index, 1] - bounds[index, 0]
+    if split.cut < run.size:
+        far = value_at(cells, run[split.cut], split.feature)
+    elif n_unlisted > 0:
+        far = column.unlisted_value
+    else:
+        far = value_at(cells, layer[bounds[split.run + 1, 1] - 1], split.feature)
+    below, above = (far, near) if kind == DESCENDING else (near, far)
+    # Where bins merge values, cut between whole bins, as a histogram does.
+    for index in range(column.first_bin, column.first_bin + column.n_bins):
+        low, high = columns.bin_ranges[index, 0], columns.bin_ranges[index, 1]
+        below = high if low <= below <= high else below
+        above = low if low <= above <= high else above
+    return midpoint(below, above)
+
+
+@inlined
+def partition(run: np.ndarray, out: np.ndarray, sides: np.ndarray, scratch: np.ndarray) -> int:
+    """Write the left entries to `out` in order, then the right ones. Return how many went left.
+
+    `out` may be `run` itself. A flag passes on to the next entry of the other side as well.
+    """
+    n_left = n_right = np.uint64(0)
+    left_flag = right_flag = 0
+    for entry in run:
+        side = np.int64(sides[row_of(entry)])
+        left_entry, right_entry = entry | left_flag, entry | right_flag
+        out[n_left], scratch[n_right] = left_entry, right_entry
+        left_flag = left_entry & NEW_VALUE & -side
+        right_flag = right_entry & NEW_VALUE & (side - 1)
+        n_left += np.uint64(1 - side)
+        n_right += np.uint64(side)
+    rest = out[n_left:]
+    for index in range(rest.size):
+        rest[index] = scratch[index]
+    return np.int64(n_left)  # type: ignore[return-value]
+
+
+@inlined
+def set_bounds(bounds: np.ndarray, slot: int, run: int, n_left: int, first_side: int) -> None:
+    """Give one side of a divided run to the next slot, and leave the other in this one."""
+    start, end = bounds[slot, run, 0], bounds[slot, run, 1]
+    left, right = (slot + 1, slot) if first_side == LEFT else (slot, slot + 1)
+    bounds[left, run, 0], bounds[left, run, 1] = start, start + n_left
+    bounds[right, run, 0], bounds[right, run, 1] = start + n_left, end

@@ -1,0 +1,152 @@
+"""Find the best cut of one run, whose entries are rows of the data or bins of a histogram.
+
+Every sweep takes the same arguments:
+
+table : what each entry adds to the sums (see `criteria`).
+run : (n_entries,) uint32 (see `entries`).
+near : the sums of the rows that are on the near side from the start. Overwritten.
+sums : the node's sums.
+search : which cuts may win.
+
+It returns (score, n_near) of the best cut, where n_near is 0 if none reaches `search.least_score`.
+Rows of Gini trees have sweeps of their own, which need O(1) work a row and seldom divide.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from adaboost_bench.trees.compiling import inlined, step
+from adaboost_bench.trees.criteria import (
+    MANY_CLASSES,
+    REAL_VOTES,
+    TWO_CLASSES,
+    Scoring,
+    add_lanes,
+    discrete_vote_edge,
+    gini_gain,
+    is_heavy_enough,
+    real_vote_merit,
+    weight_of,
+)
+from adaboost_bench.trees.entries import can_cut, row_of
+
+
+class Search(NamedTuple):
+    first: int  # the fewest entries that the near side may take
+    last: int  # the most
+    least_score: float
+    lead: float  # by how much a later cut must beat an earlier one: 1, or 0 if it wins ties
+
+
+@step
+def sweep_two_classes(
+    table: np.ndarray,
+    run: np.ndarray,
+    near: np.ndarray,
+    sums: np.ndarray,
+    scoring: Scoring,
+    search: Search,
+) -> tuple[float, int]:
+    """Gini's gain for two classes is 2 (L_0 W_1 - L_1 W_0)^2 / (L R W)."""
+    near_0, near_1, all_0, all_1 = near[0], near[1], sums[0], sums[1]
+    scale = 0.5 * scoring.weight * scoring.unit
+    best_score, best_n_near, bar = 0.0, 0, (search.least_score - 0.5) * scale
+    for index in range(search.last):
+        row = row_of(run[index])
+        near_0 += table[row, 0]
+        near_1 += table[row, 1]
+        contrast = near_0 * all_1 - near_1 * all_0
+        balance = (near_0 + near_1) * (scoring.weight - (near_0 + near_1))
+        if contrast * contrast > bar * balance and index + 1 >= search.first:  # noqa: SIM102
+            if can_cut(run, index + 1) and is_heavy_enough(near_0 + near_1, scoring):
+                best_score = np.rint(contrast * contrast / (balance * scale))
+                best_n_near, bar = index + 1, (best_score + search.lead - 0.5) * scale
+    return best_score, best_n_near
+
+
+@step
+def sweep_many_classes(
+    table: np.ndarray,
+    run: np.ndarray,
+    near: np.ndarray,
+    sums: np.ndarray,
+    scoring: Scoring,
+    search: Search,
+) -> tuple[float, int]:
+    """Gini's gain is W sum_c (L_c - L W_c / W)^2 / (L R). Its three sums are kept up to date.
+
+    They lose digits, so they only pick the cuts that are worth an exact look.
+    """
+    near_weight = squares = products = 0.0
+    for index in range(near.size):
+        near_weight += near[index]
+        squares += near[index] * near[index]
+        products += near[index] * sums[index]
+    weight, scale = scoring.weight, scoring.unit / scoring.weight
+    twice_share = 2.0 / weight
+    # The second term outweighs all rounding, so that no winner is overlooked.
+    purity = scoring.baseline / (weight * weight) + (run.size + 8) * 2.0**-50
+    best_score, best_n_near, least_score = 0.0, 0, search.least_score
+    bar = (least_score - 1.0) * scale
+    for index in range(search.last):
+        row = row_of(run[index])
+        row_weight, row_class = table[row, 0], np.uint32(table[row, 1])
+        before = near[row_class]
+        near[row_class] = before + row_weight
+        squares += row_weight * (before + (before + row_weight))
+        products += row_weight * sums[row_class]
+        near_weight += row_weight
+        needed = twice_share * products - near_weight * purity + bar * (weight - near_weight)
+        if squares >= near_weight * needed and index + 1 >= search.first:  # noqa: SIM102
+            if can_cut(run, index + 1) and is_heavy_enough(near_weight, scoring):
+                score = np.rint(gini_gain(near, sums, weight) * (1.0 / scoring.unit))
+                if score >= least_score:
+                    best_score, best_n_near, least_score = score, index + 1, score + search.lead
+                    bar = (least_score - 1.0) * scale
+    return best_score, best_n_near
+
+
+@step
+def sweep_vectors(
+    table: np.ndarray,
+    run: np.ndarray,
+    near: np.ndarray,
+    sums: np.ndarray,
+    scoring: Scoring,
+    search: Search,
+) -> tuple[float, int]:
+    """Score every cut, for entries that are as wide as the sums."""
+    best_score, best_n_near, least_score = 0.0, 0, search.least_score
+    per_unit = 1.0 / scoring.unit
+    weights_from = 0 if scoring.criterion == MANY_CLASSES else near.size // 2
+    for index in range(search.last):
+        add_lanes(near, table[row_of(run[index])])
+        if index + 1 < search.first or not can_cut(run, index + 1):
+            continue
+        if scoring.criterion == MANY_CLASSES:
+            gain = gini_gain(near, sums, scoring.weight)
+        elif scoring.criterion == REAL_VOTES:
+            gain = real_vote_merit(near, sums, scoring.smoothing) - scoring.baseline
+        else:
+            gain = discrete_vote_edge(near, sums) - scoring.baseline
+        score = np.rint(gain * per_unit)
+        if score >= least_score and is_heavy_enough(weight_of(near[weights_from:]), scoring):
+            best_score, best_n_near, least_score = score, index + 1, score + search.lead
+    return best_score, best_n_near
+
+
+@inlined
+def sweep(
+    table: np.ndarray,
+    run: np.ndarray,
+    near: np.ndarray,
+    sums: np.ndarray,
+    scoring: Scoring,
+    search: Search,
+) -> tuple[float, int]:
+    if scoring.criterion == TWO_CLASSES:
+        return sweep_two_classes(table, run, near, sums, scoring, search)
+    if table.shape[1] < near.size:
+        return sweep_many_classes(table, run, near, sums, scoring, search)
+    return sweep_vectors(table, run, near, sums, scoring, search)
