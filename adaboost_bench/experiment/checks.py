@@ -10,7 +10,7 @@ from adaboost_bench.datasets import Dataset
 from adaboost_bench.errors import InputError
 from adaboost_bench.experiment.config import Config, Entry
 from adaboost_bench.experiment.encoding import require_room
-from adaboost_bench.experiment.fitting import needs_of, weights_by_class
+from adaboost_bench.experiment.fitting import compiled_parts, needs_of, warm_up, weights_by_class
 from adaboost_bench.experiment.loading import blaming
 from adaboost_bench.experiment.models import build, find_model, models_within
 from adaboost_bench.experiment.sweep import settings
@@ -100,7 +100,7 @@ def rare_class_notice(dataset: Dataset, n_folds: int) -> str | None:
     return (
         f"{dataset.name}: some {kind} have too few rows to be in every fold: "
         f"{', '.join(rare[:10])}{' and others' * (len(rare) > 10)}. "
-        "A row of one that training did not see counts as an error."
+        "One that a model's training rows lack counts as an error wherever it occurs."
     )
 
 
@@ -112,15 +112,11 @@ def class_counts(dataset: Dataset) -> dict[str, int]:
 
 def compile_once(estimators: Iterable[Any]) -> None:
     """Fill Numba's disk cache here, so that no worker has to compile."""
-    parts = [part for each in estimators for part in (each, *each.get_params().values())]
-    if not (ours := [part for part in parts if hasattr(part, "uses_c45")]):
+    if not (ours := [part for estimator in estimators for part in compiled_parts(estimator)]):
         return
-    from adaboost_bench.boosting import compile_for, needs_compiling
+    from adaboost_bench.boosting import needs_compiling
 
-    has_said_so = False
-    for estimator in ours:
-        if needs_compiling(estimator):
-            if not has_said_so:
-                _log.warning("Compiling the trees. This happens once.")
-            has_said_so = True
-            compile_for(estimator)
+    if uncompiled := list(filter(needs_compiling, ours)):
+        _log.warning("Compiling the trees. This happens once.")
+        for estimator in uncompiled:
+            warm_up(estimator)

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from adaboost_bench.datasets import Dataset, Feature, require_memory
 from adaboost_bench.datasets.table import in_order
+from adaboost_bench.experiment.information import mutual_information
 from adaboost_bench.experiment.splits import Split
 
 Categorical = Literal["nominal", "onehot", "ordinal"]
@@ -113,7 +114,7 @@ def fit_encoder(dataset: Dataset, split: Split, needs: Needs, seed: int) -> Enco
     )
     if not needs.scale:
         return encoder
-    is_nominal = np.array([feature.kind == "nominal" for feature in features])[source]
+    is_nominal = _is_nominal(dataset)[source]
     return _with_z_scores(encoder, X, ~is_nominal | (needs.categorical == "ordinal"))
 
 
@@ -206,19 +207,15 @@ def _with_z_scores(encoder: Encoder, X: Any, is_scaled: np.ndarray) -> Encoder:
 @lru_cache(maxsize=64)
 def features_by_information(dataset: Dataset, split: Split, seed: int) -> np.ndarray:
     """The features, best first, by mutual information with the class or summed over labels."""
-    from sklearn.feature_selection import mutual_info_classif
-
     X, y = dataset.X[split.train], dataset.y[split.train]
-    is_discrete: Any = np.array([feature.kind == "nominal" for feature in dataset.features])
-    if sparse.issparse(X):  # scikit-learn takes only discrete sparse features: use presence.
-        X, is_discrete = (X != 0).astype(int), True
-    else:
+    if not sparse.issparse(X):
         X = np.where(np.isnan(X), _fills(dataset, X), X)
-    information = sum(
-        mutual_info_classif(X, target, discrete_features=is_discrete, random_state=seed)
-        for target in y.reshape(len(y), -1).T
-    )
+    information = mutual_information(X, y, _is_nominal(dataset), seed)
     return np.argsort(-information, kind="stable")
+
+
+def _is_nominal(dataset: Dataset) -> np.ndarray:
+    return np.array([feature.kind == "nominal" for feature in dataset.features])
 
 
 def forget_data() -> None:

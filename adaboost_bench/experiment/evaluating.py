@@ -17,7 +17,7 @@ from adaboost_bench.datasets import Dataset
 from adaboost_bench.errors import InputError
 from adaboost_bench.experiment import encoding
 from adaboost_bench.experiment.diagnostics import diagnose
-from adaboost_bench.experiment.fitting import Fitted, fit, needs_of, sample_weights
+from adaboost_bench.experiment.fitting import Fitted, fit, needs_of, sample_weights, warm_up
 from adaboost_bench.experiment.metrics import METRICS, Answers, score
 from adaboost_bench.experiment.models import build
 from adaboost_bench.experiment.results import Outcome
@@ -143,7 +143,8 @@ def trials(recipes: Sequence[Recipe], dataset: Dataset, split: Split, seed: int)
 
 
 def _trial(recipe: Recipe, dataset: Dataset, split: Split, seed: int) -> Trial:
-    needs = needs_of(recipe, build(recipe.model_name, recipe.parameters), dataset)
+    warm_up(estimator := build(recipe.model_name, recipe.parameters))
+    needs = needs_of(recipe, estimator, dataset)
     prepare = _prepare_once if dataset.X.size <= _MOST_CELLS_TO_KEEP else _prepare
     encoder, X = prepare(dataset, split, needs, seed)
     X_train = X[split.slices["train"]]

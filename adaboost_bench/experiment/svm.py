@@ -10,6 +10,7 @@ from sklearn import svm
 from sklearn.utils.extmath import row_norms
 
 _KERNEL_CELLS = 2**20
+_MOST_DENSE_CELLS = 2**24
 # A decision nearer to 0 than this share of its terms is left to libsvm, whose rounding differs.
 _DOUBT = 1e-12
 
@@ -46,6 +47,8 @@ class SVC(svm.SVC):
         vectors, weights = self.support_vectors_, _dense(self.dual_coef_)
         vector_norms = self._gamma * row_norms(vectors, squared=True)
         scaled_vectors = (2 * self._gamma * vectors).T
+        if vectors.shape[0] * vectors.shape[1] <= _MOST_DENSE_CELLS:
+            scaled_vectors = np.ascontiguousarray(_dense(scaled_vectors))
         starts = np.concatenate([[0], np.cumsum(self.n_support_)])
         owned = [slice(start, stop) for start, stop in pairwise(starts)]
         first, second = np.triu_indices(len(owned), 1)

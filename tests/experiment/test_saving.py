@@ -36,7 +36,7 @@ def test_a_saved_model_predicts_as_the_one_in_memory(tmp_path, name, multilabel)
     new.to_csv(tmp_path / "new.csv", index=False)
     save(model, tmp_path / "m")
     assert predict_file(tmp_path / "m", tmp_path / "new.csv", tmp_path / "out.csv") == len(new)
-    written = pd.read_csv(tmp_path / "out.csv", float_precision="round_trip")
+    written = pd.read_csv(tmp_path / "out.csv")
     pd.testing.assert_frame_equal(written, model.predict(new), check_exact=True, check_dtype=False)
     labels = ["wet", "cold", "dark"]
     right = written[labels] == new[labels] if multilabel else written.prediction == new.y

@@ -1,0 +1,39 @@
+"""Mutual information between each feature and the class, or summed over the labels."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+
+def mutual_information(X: Any, y: np.ndarray, is_nominal: np.ndarray, seed: int) -> np.ndarray:
+    """In nats. A dense X must be complete. Of a sparse one, only a cell's presence counts."""
+    # Each label is two outcomes, so that one table of counts serves every label at once.
+    outcomes = np.hstack([y != 0, y == 0]) if y.ndim == 2 else y[:, None] == np.unique(y)
+    outcomes = sparse.csr_array(outcomes, dtype=float)
+    if sparse.issparse(X):
+        present = (X != 0).astype(float).T
+        joint, counts = (present @ outcomes).toarray(), present.sum(axis=1)
+        absent = _terms(outcomes.sum(axis=0) - joint, len(y) - counts, outcomes)
+        return _terms(joint, counts, outcomes) + absent
+    information = np.zeros(X.shape[1])
+    for column in np.flatnonzero(is_nominal):
+        has_value = sparse.csr_array((np.ones(len(y)), (X[:, column].astype(int), range(len(y)))))
+        joint = (has_value @ outcomes).toarray()
+        information[column] = _terms(joint, has_value.sum(axis=1), outcomes).sum()
+    if not is_nominal.all():
+        from sklearn.feature_selection import mutual_info_classif
+
+        information[~is_nominal] = sum(
+            mutual_info_classif(X[:, ~is_nominal], target, random_state=seed)
+            for target in y.reshape(len(y), -1).T
+        )
+    return information
+
+
+def _terms(joint: np.ndarray, counts: np.ndarray, outcomes: Any) -> np.ndarray:
+    """For each value v, the sum over outcomes o of p(v, o) ln(p(v, o) / (p(v) p(o)))."""
+    from scipy.special import rel_entr
+
+    n_rows = outcomes.shape[0]
+    return rel_entr(joint, np.outer(counts, outcomes.sum(axis=0)) / n_rows).sum(axis=1) / n_rows
