@@ -206,7 +206,7 @@ class Booster(Estimator):
         check_is_fitted(self)
         shorter = copy(self)
         shorter.n_estimators = n_estimators
-        vars(shorter).pop("row_weights_", None)
+        shorter.__dict__.pop("row_weights_", None)
         return shorter._adopt(self._history.first(n_estimators), self._schema)
 
     @property

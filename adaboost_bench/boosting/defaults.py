@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from adaboost_bench.boosting.inputs import Training
 
-def tuned_settings(n_rows: int, n_features: int, is_label_sets: bool) -> dict[str, Any]:
+
+def tuned_settings(training: Training) -> dict[str, Any]:
     return {
         "learning_rate": 0.1,
         "max_depth": 5,

@@ -30,7 +30,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     def _read_training(self, X: Any, y: Any, sample_weight: Any) -> Training:
         self.check_parameters()
-        vars(self).pop("_schema", None)  # A fit that fails leaves no half-made model.
+        self.__dict__.pop("_schema", None)  # A fit that fails leaves no half-made model.
         training = read_training(X, y, sample_weight, getattr(self, "class_weight", None))
         if training.schema.label_dtype and not self._takes_label_sets:
             raise ValueError(

@@ -111,7 +111,7 @@ class LabelBooster(Booster):
     def _automatic(self, training: Training) -> dict[str, Any]:
         settings = super()._automatic(training) | {"smoothing": 1.0, "subsample": 1.0}
         if self.estimator == "hamming" and self.confidence_rated and self.learning_rate != 1:
-            settings |= tuned_settings(*training.X.shape, training.y.ndim == 2)
+            settings |= tuned_settings(training)
         return settings
 
     def _threshold_rule(self, training: Training) -> float | str:

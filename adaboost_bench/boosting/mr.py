@@ -79,8 +79,8 @@ class AdaBoostMR(LabelBooster):
         return RankingWeights(signs, weights, steps)
 
     def _informative(self, training: Training) -> np.ndarray:
-        relevant = training.relevant
-        return relevant.any(axis=1) & ~relevant.all(axis=1)
+        n_true = training.relevant.sum(axis=1)
+        return (n_true > 0) & (n_true < training.schema.classes.size)
 
     def _row_losses(self, votes: np.ndarray, relevant: np.ndarray) -> np.ndarray:
         odds = np.exp(np.where(relevant, -votes, votes).clip(-300, 300))

@@ -6,7 +6,7 @@ import numpy as np
 from numba import prange
 
 from adaboost_bench.trees.columns import Columns
-from adaboost_bench.trees.compiling import step, threaded
+from adaboost_bench.trees.compiling import signed, step, threaded
 from adaboost_bench.trees.criteria import Scoring
 from adaboost_bench.trees.histograms import build_histogram, subtract_histogram
 from adaboost_bench.trees.partition import partition, set_bounds
@@ -85,7 +85,7 @@ def do_blocks_in_threads(
     columns: Columns, space: Workspace, features: Candidates, scoring: Scoring, job: Job
 ) -> None:
     for block in prange(space.splits.size):
-        do_block(columns, space, features, scoring, job, np.int64(block))
+        do_block(columns, space, features, scoring, job, signed(block))
 
 
 @step

@@ -82,9 +82,9 @@ def _finish(info: np.ndarray, layers: np.ndarray, layout: Layout) -> Columns:
 
 
 def _dense_cells(X: np.ndarray) -> Cells:
-    steps = (1, X.shape[0]) if X.flags.f_contiguous else (X.shape[1], 1)
+    row_step, column_step = (1, X.shape[0]) if X.flags.f_contiguous else (X.shape[1], 1)
     none = np.empty(0, np.int64)
-    return Cells(read_only(X.ravel("A")), *steps, none, none)
+    return Cells(read_only(X.ravel("A")), row_step, column_step, none, none)
 
 
 def _sparse_cells(X: sparse.csr_array) -> Cells:

@@ -6,9 +6,13 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+#: Makes any whole number an int64, so that a step is compiled for that type alone.
+signed = cast(Callable[[Any], int], np.int64)
 
 
 @cache
@@ -19,7 +23,7 @@ def _fingerprint(folder: Path) -> str:
 
 def _compiler(**options: Any) -> Callable[[Function], Function]:
     # Without its runtime (_nrt) a kernel cannot allocate, and so counts no array references.
-    shared = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+    shared: Any = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
     return cast(Callable[[Function], Function], njit(**shared | options))
 
 

@@ -12,7 +12,7 @@ from adaboost_bench.trees.blocks import (
     do_blocks,
 )
 from adaboost_bench.trees.columns import Cells, Columns
-from adaboost_bench.trees.compiling import inlined, kernel, step
+from adaboost_bench.trees.compiling import inlined, kernel, signed, step
 from adaboost_bench.trees.criteria import MANY_CLASSES, Rules, scoring_of
 from adaboost_bench.trees.entries import CATEGORY
 from adaboost_bench.trees.pairs import gather_pairs, search_labels
@@ -42,7 +42,7 @@ def grow(
     Fills `space.nodes`, `space.sums` and `space.leaf_of`.
     """
     open_root(columns, space)
-    slot, n_nodes, depth = np.int64(0), np.int64(1), 0
+    slot, n_nodes, depth = signed(0), signed(1), 0
     sum_up(columns, space, pairs, rules, slot)
     scoring = scoring_of(rules, space.sums[0])
     do_blocks(columns, space, features, scoring, Job(START, slot, 0), threads)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adaboost_bench.trees.compiling import inlined, step, view
+from adaboost_bench.trees.compiling import inlined, signed, step, view
 from adaboost_bench.trees.criteria import MANY_CLASSES, TWO_CLASSES, add_lanes, clear, weight_of
 from adaboost_bench.trees.entries import NEW_VALUE
 from adaboost_bench.trees.lanes import add_pair
@@ -94,4 +94,4 @@ def occupied_bins(criterion: int, bins: np.ndarray, run: np.ndarray) -> int:
             weight = bins[index, bins.shape[1] // 2]
         run[n_occupied] = index | NEW_VALUE
         n_occupied += np.uint64(weight > 0.0)
-    return np.int64(n_occupied)  # type: ignore[return-value]
+    return signed(n_occupied)

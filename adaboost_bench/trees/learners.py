@@ -80,7 +80,7 @@ class Grower:
             n_nodes, depth = grow(*arguments, None)
         else:
             with _THREAD_POOL:
-                numba.set_num_threads(min(self.threads, numba.config.NUMBA_NUM_THREADS))
+                numba.set_num_threads(min(self.threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
                 n_nodes, depth = grow(*arguments, self.threads)
         return self.space.nodes[:n_nodes].copy(), self.space.sums[:n_nodes], depth
 

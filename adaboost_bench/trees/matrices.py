@@ -1,12 +1,12 @@
 """Dense and sparse feature matrices, in the forms that kernels take."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-Matrix = np.ndarray | sparse.csr_array
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 NUMBERS_PER_CHUNK = 2**19
 

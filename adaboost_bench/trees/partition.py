@@ -3,7 +3,7 @@
 import numpy as np
 
 from adaboost_bench.trees.columns import Cells, Columns
-from adaboost_bench.trees.compiling import inlined, step
+from adaboost_bench.trees.compiling import inlined, signed, step
 from adaboost_bench.trees.entries import (
     ASCENDING,
     CATEGORY,
@@ -24,7 +24,7 @@ def midpoint(below: float, above: float) -> float:
 @step
 def value_at(cells: Cells, entry: int, feature: int) -> float:
     """The value of a listed row."""
-    row = np.int64(row_of(entry))
+    row = signed(row_of(entry))
     if cells.starts.size == 0:
         return cells.values[row * cells.row_step + feature * cells.column_step]
     low, high = cells.starts[feature], cells.starts[feature + 1] - 1
@@ -107,7 +107,7 @@ def partition(run: np.ndarray, out: np.ndarray, sides: np.ndarray, scratch: np.n
     n_left = n_right = np.uint64(0)
     left_flag = right_flag = 0
     for entry in run:
-        side = np.int64(sides[row_of(entry)])
+        side = signed(sides[row_of(entry)])
         left_entry, right_entry = entry | left_flag, entry | right_flag
         out[n_left], scratch[n_right] = left_entry, right_entry
         left_flag = left_entry & NEW_VALUE & -side
@@ -117,7 +117,7 @@ def partition(run: np.ndarray, out: np.ndarray, sides: np.ndarray, scratch: np.n
     rest = out[n_left:]
     for index in range(rest.size):
         rest[index] = scratch[index]
-    return np.int64(n_left)  # type: ignore[return-value]
+    return signed(n_left)
 
 
 @inlined

@@ -8,7 +8,7 @@ A discrete vote always sends missing values left, as a vector stump does.
 import numpy as np
 
 from adaboost_bench.trees.columns import Columns
-from adaboost_bench.trees.compiling import inlined, step
+from adaboost_bench.trees.compiling import inlined, signed, step
 from adaboost_bench.trees.criteria import DISCRETE_VOTES, Scoring, add_row, clear
 from adaboost_bench.trees.entries import ASCENDING, DESCENDING, MISSING, row_of
 from adaboost_bench.trees.histograms import occupied_bins
@@ -108,7 +108,7 @@ def search_histograms(
     near = space.scratch_sums[block, : sums.size]
     scratch = space.scratch_entries[block]
     for column in range(binned.shape[0]):
-        feature = np.int64(binned[column, 0])
+        feature = signed(binned[column, 0])
         bins = space.histograms[slot, binned[column, 2] : binned[column, 3]]
         missing_bin = bins.shape[0] - 1
         run = scratch[: occupied_bins(scoring.criterion, bins, scratch)]
@@ -121,7 +121,7 @@ def search_histograms(
             with_missing = any_missing and side == LEFT
             first, last = 1, run.size - 1 - with_missing
             if least_rows > 1:
-                n_before = np.int64(counts[missing_bin]) if with_missing else 0
+                n_before = signed(counts[missing_bin]) if with_missing else 0
                 first, last = cuts_allowed(run[:last], counts, n_before, rows.size, least_rows)
             start_from(near, bins[missing_bin], with_missing)
             search = Search(first, last, score_to_beat(best, feature), 1.0)

@@ -1,0 +1,34 @@
+"""Time daal4py's or mlpack's AdaBoost, in the Python that has them. Prints seconds and accuracy.
+
+Arguments: LIBRARY DATA.npz DEPTH ROUNDS
+"""
+
+import sys
+from time import perf_counter
+
+import numpy as np
+
+
+def with_daal4py(X: np.ndarray, y: np.ndarray, depth: int, rounds: int) -> object:
+    import daal4py
+    from daal4py.sklearn.ensemble import AdaBoostClassifier
+
+    daal4py.daalinit(1)
+    return AdaBoostClassifier(max_depth=depth, max_iterations=rounds).fit(X, y).predict
+
+
+def with_mlpack(X: np.ndarray, y: np.ndarray, depth: int, rounds: int) -> object:
+    import mlpack
+
+    settings = {"iterations": rounds, "tolerance": 0.0, "copy_all_inputs": True}
+    model = mlpack.adaboost(training=X, labels=y, **settings)["output_model"]
+    return lambda rows: mlpack.adaboost(input_model=model, test=rows)["predictions"]
+
+
+if __name__ == "__main__":
+    library, path, depth, rounds = sys.argv[1:]
+    fit, data = {"daal4py": with_daal4py, "mlpack": with_mlpack}[library], dict(np.load(path))
+    fit(data["X"], data["y"], int(depth), 1)
+    start = perf_counter()
+    predict = fit(data["X"], data["y"], int(depth), int(rounds))
+    print(perf_counter() - start, (predict(data["X_test"]) == data["y_test"]).mean())
