@@ -23,7 +23,7 @@ class Candidates(NamedTuple):
     """The features that a tree may test."""
 
     swept: np.ndarray  # (n,) int64
-    binned: np.ndarray  # (n, 4) uint32: feature, column of the codes, first slot and end slot
+    binned: np.ndarray  # (n, 4) uint32: see `histograms`
 
 
 class Job(NamedTuple):
@@ -34,8 +34,8 @@ class Job(NamedTuple):
 
 def candidates_of(info: np.ndarray, features: np.ndarray) -> Candidates:
     chosen = info[features]
-    first_slots = chosen["first_slot"]
-    binned = [features, chosen["code_column"], first_slots, first_slots + chosen["n_bins"] + 1]
+    first_codes = chosen["first_code"]
+    binned = [features, chosen["code_column"], first_codes, first_codes + chosen["n_bins"] + 1]
     return Candidates(
         features[chosen["end_run"] > chosen["first_run"]],
         np.column_stack(binned)[chosen["code_column"] >= 0].astype(np.uint32),
@@ -67,17 +67,18 @@ def do_block(
     other = n_blocks - 1 - block
     binned = features.binned[n_binned * other // n_blocks : n_binned * (other + 1) // n_blocks]
     if job.stage == SEARCH:
-        search_histograms(columns, space, job.slot, block, binned, scoring, job.setting)
+        if binned.size:
+            search_histograms(columns, space, job.slot, block, binned, scoring, job.setting)
         search_runs(columns, space, job.slot, block, swept, scoring, job.setting)
         return
     if job.stage == DIVIDE_ROWS:
         divide_runs(columns, space, job, block, swept)
     slot = job.slot if job.stage == START else job.slot + 1
     rows = run_of(columns.layers[space.stack[slot].layer], space.bounds[slot], 0)
-    histogram = space.histograms[slot]
-    build_histogram(scoring.criterion, space.table, rows, columns.codes, binned, histogram)
+    histogram, width = space.histograms[slot], space.stack[slot].width
+    build_histogram(scoring.criterion, space.table, rows, columns.codes, binned, histogram, width)
     if job.stage != START:
-        subtract_histogram(space.histograms[job.slot], histogram, binned)
+        subtract_histogram(space.histograms[job.slot], histogram, binned, width)
 
 
 @threaded

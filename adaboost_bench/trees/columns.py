@@ -1,7 +1,7 @@
 """Sort the columns once per fit, since only the weights change between rounds.
 
 A column becomes either *runs* of rows in order of value (see `entries`), which a node sweeps, or
-one byte per row, which a node gathers into a histogram. Both find the same split; each column gets
+a code per row, which a node gathers into a histogram. Both find the same split; each column gets
 the form that is cheaper for it.
 """
 
@@ -38,7 +38,8 @@ class Columns(NamedTuple):
         rows. A node's part of each run is a stretch of one of the layers.
     run_starts : (n_runs + 1,) where each run starts in a layer.
     run_kinds : (n_runs,) `entries.ASCENDING` and its kin.
-    codes : (n_rows, n_histogram_columns) uint8, each row's bin. The last bin means missing.
+    codes : (n_rows, n_histogram_columns) uint32, each row's bin, counted across all these
+        columns. A column's last bin is for missing values.
     bin_ranges : (n_bins, 2) the least and the greatest value in each bin.
     """
 
@@ -63,7 +64,7 @@ def prepare(
     layers = np.empty((n_layers, n_rows + n_cells), np.uint32)
     info = np.zeros(n_features, COLUMN)
     info["is_nominal"] = n_values > 0
-    layout = new_layout(layers[0], n_rows, n_values, max_bins, is_dense=cells.starts.size == 0)
+    layout = new_layout(layers[0], n_rows, n_values, max_bins, costs, cells.starts.size == 0)
     for batch in batches:
         lay_out(batch, info, layout, max_bins or n_rows, costs)
     return _finish(info, layers, layout), cells
@@ -71,12 +72,13 @@ def prepare(
 
 def _finish(info: np.ndarray, layers: np.ndarray, layout: Layout) -> Columns:
     used = layout.used[0]
+    first_codes = info["first_code"][info["code_column"] >= 0].astype(np.uint32)
     return Columns(
         info,
         layers,
         layout.run_starts[: used["runs"] + 1].copy(),
         layout.run_kinds[: used["runs"]].copy(),
-        layout.codes[: used["histogram_columns"]].T.copy(),
+        np.add(layout.codes[: first_codes.size].T, first_codes, order="C"),
         layout.bin_ranges[: used["bins"]].copy(),
     )
 
@@ -109,10 +111,30 @@ def _sort_dense(X: np.ndarray, threads: int) -> Iterator[SortedCells]:
 
 def _sort_batch(X: np.ndarray, width: int, first: int) -> SortedCells:
     by_column = X[:, first : first + width].T.copy()
-    rows = by_column.argsort(axis=1)
-    by_column.sort(axis=1)
+    rows, values = _sort_each(by_column)
     starts = np.arange(len(by_column) + 1) * len(X)
-    return SortedCells(first, starts, rows.ravel(), by_column.ravel())
+    return SortedCells(first, starts, rows.ravel(), values.ravel())
+
+
+def _sort_each(lists: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the order of each row of `lists`, NaN last, and the sorted values.
+
+    NumPy sorts numbers four times as fast as it finds their order. So each index rides along in its
+    value's last bits, and a second sort, of an all but sorted list, mends what that disturbed.
+    """
+    mask = (1 << lists.shape[1].bit_length()) - 1
+    keys = np.fmin(lists, np.finfo(float).max).view(np.int64)
+    keys &= ~mask
+    keys |= np.arange(lists.shape[1])
+    keys.view(float).sort()
+    order = np.bitwise_and(keys, mask, out=keys)
+    values = lists.take(order + np.arange(0, lists.size, lists.shape[1])[:, None])
+    is_known = values == values
+    is_disturbed = (values[:, 1:] < values[:, :-1]) | (is_known[:, 1:] > is_known[:, :-1])
+    for index in np.flatnonzero(is_disturbed.any(axis=1)):
+        mended = values[index].argsort(kind="stable")
+        order[index], values[index] = order[index, mended], values[index, mended]
+    return order, values
 
 
 def _sort_sparse(cells: Cells, n_rows: int) -> SortedCells:
@@ -122,6 +144,9 @@ def _sort_sparse(cells: Cells, n_rows: int) -> SortedCells:
     columns = np.concatenate([np.repeat(np.arange(counts.size), counts), with_zeros])
     values = np.concatenate([cells.values, np.zeros(with_zeros.size)])
     rows = np.concatenate([cells.rows, np.full(with_zeros.size, -1)])
-    order = np.lexsort((values, columns))
+    by_value = _sort_each(values[None])[0][0]
+    # Turning the matrix over is a stable counting sort by column.
+    places = (by_value, columns[by_value], np.arange(by_value.size + 1))
+    order = sparse.csr_array(places, shape=(by_value.size, counts.size)).tocsc().data
     starts = np.append(0, np.cumsum(counts + (counts < n_rows)))
     return SortedCells(0, starts, rows[order], values[order])

@@ -12,17 +12,19 @@ histograms, differences of histograms and any number of threads therefore see th
 A gain is rounded to a whole number of small units, its *score*, so that ties are true ties.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from adaboost_bench.trees.compiling import inlined, step
-from adaboost_bench.trees.lanes import LANES, add_pair, load, spread, store, total
+from adaboost_bench.trees.compiling import inlined, signed, step
+from adaboost_bench.trees.entries import row_of
+from adaboost_bench.trees.lanes import LANES, load, spread, store, total
 
 TWO_CLASSES, MANY_CLASSES, REAL_VOTES, DISCRETE_VOTES = range(4)
 
 LEAST_WEIGHT = 2.0**-52
 SCORE_RESOLUTION = 2.0**-34
+PERFECT_SCORE = 1 / SCORE_RESOLUTION
 
 
 class Rules(NamedTuple):
@@ -45,6 +47,12 @@ class Scoring(NamedTuple):
 
 
 @inlined
+def criterion_at(width: int, criterion: int) -> int:
+    """A node of a many-class tree may be down to two (see `narrowing`)."""
+    return TWO_CLASSES if width == 2 else criterion
+
+
+@inlined
 def exact(weight: float) -> float:
     """Round a weight of at most 1 to a positive multiple of LEAST_WEIGHT."""
     return max((weight + 1.0) - 1.0, LEAST_WEIGHT)
@@ -57,19 +65,40 @@ def clear(sums: np.ndarray) -> None:
 
 
 @inlined
-def add_lanes(sums: np.ndarray, more: np.ndarray) -> None:
-    for start in range(0, sums.size, LANES):
-        store(sums, start, load(sums, start) + load(more, start))
+def subtract(whole: np.ndarray, part: np.ndarray) -> None:
+    for index in range(whole.size):
+        whole[index] -= part[index]
 
 
 @inlined
-def add_row(criterion: int, sums: np.ndarray, row: np.ndarray) -> None:
+def add_lanes(sums: np.ndarray, offset: int, more: np.ndarray) -> None:
+    for start in range(0, more.size, LANES):
+        store(sums, offset + start, load(sums, offset + start) + load(more, start))
+
+
+@inlined
+def write_class(row: np.ndarray, weight: float, row_class: float, is_binary: bool) -> None:
+    """Fill one row of a Gini tree's table."""
+    row[0] = weight - weight * row_class if is_binary else weight
+    row[1] = weight * row_class if is_binary else row_class
+
+
+@step
+def add_rows(criterion: int, sums: np.ndarray, table: np.ndarray, run: np.ndarray) -> None:
+    """Set `sums` to those of a run's rows."""
+    clear(sums)
     if criterion == TWO_CLASSES:
-        add_pair(sums, row[0], row[1])
+        weight_0 = weight_1 = 0.0
+        for entry in run:
+            weight_0 += table[row_of(entry), 0]
+            weight_1 += table[row_of(entry), 1]
+        sums[0], sums[1] = weight_0, weight_1
     elif criterion == MANY_CLASSES:
-        sums[np.uint32(row[1])] += row[0]
+        for entry in run:
+            sums[np.uint32(table[row_of(entry), 1])] += table[row_of(entry), 0]
     else:
-        add_lanes(sums, row)
+        for entry in run:
+            add_lanes(sums, signed(0), table[row_of(entry)])
 
 
 @inlined
@@ -83,6 +112,7 @@ def weight_of(sums: np.ndarray) -> float:
 
 @step
 def scoring_of(rules: Rules, sums: np.ndarray) -> Scoring:
+    criterion = criterion_at(sums.size, rules.criterion)
     weight = baseline = impurity = 0.0
     if rules.criterion <= MANY_CLASSES:
         for index in range(sums.size):
@@ -99,7 +129,7 @@ def scoring_of(rules: Rules, sums: np.ndarray) -> Scoring:
             real = signed * signed / (label_weight + rules.smoothing)
             baseline += real if rules.criterion == REAL_VOTES else abs(signed)
         unit = SCORE_RESOLUTION * weight
-    return Scoring(rules.criterion, rules.min_weight_leaf, rules.smoothing, weight, baseline, unit)
+    return Scoring(criterion, rules.min_weight_leaf, rules.smoothing, weight, baseline, unit)
 
 
 @inlined
@@ -108,18 +138,21 @@ def is_heavy_enough(near_weight: float, scoring: Scoring) -> bool:
 
 
 @inlined
-def gini_gain(near: np.ndarray, sums: np.ndarray, weight: float) -> float:
-    """The fall in weighted Gini impurity, sum_c (L_c R - R_c L)^2 / (L R W).
+def squared_contrast(near: Any, sums: Any, near_weight: float, far_weight: float) -> Any:
+    """(L_c R - R_c L)^2 for four classes. This form stays accurate when one side is very light."""
+    contrast = near * spread(far_weight) - (sums - near) * spread(near_weight)
+    return contrast * contrast
 
-    This form stays accurate when one side is very light.
-    """
+
+@inlined
+def gini_gain(near: np.ndarray, sums: np.ndarray, weight: float) -> float:
+    """The fall in weighted Gini impurity, sum_c (L_c R - R_c L)^2 / (L R W)."""
     near_weight = weight_of(near)
     far_weight = weight - near_weight
     squares = spread(0.0)
     for start in range(0, near.size, LANES):
-        here = load(near, start)
-        contrast = here * spread(far_weight) - (load(sums, start) - here) * spread(near_weight)
-        squares = squares + contrast * contrast
+        here, everywhere = load(near, start), load(sums, start)
+        squares = squares + squared_contrast(here, everywhere, near_weight, far_weight)
     return total(squares) / (near_weight * far_weight * weight)
 
 

@@ -13,8 +13,16 @@ from adaboost_bench.trees.blocks import (
 )
 from adaboost_bench.trees.columns import Cells, Columns
 from adaboost_bench.trees.compiling import inlined, kernel, signed, step
-from adaboost_bench.trees.criteria import MANY_CLASSES, Rules, scoring_of
+from adaboost_bench.trees.criteria import (
+    MANY_CLASSES,
+    Rules,
+    add_rows,
+    criterion_at,
+    scoring_of,
+    subtract,
+)
 from adaboost_bench.trees.entries import CATEGORY
+from adaboost_bench.trees.narrowing import narrow, record_sums
 from adaboost_bench.trees.pairs import gather_pairs, search_labels
 from adaboost_bench.trees.partition import (
     mark_by_codes,
@@ -23,7 +31,7 @@ from adaboost_bench.trees.partition import (
     set_bounds,
     threshold_in_runs,
 )
-from adaboost_bench.trees.splitting import add_rows, score_to_beat
+from adaboost_bench.trees.splitting import score_to_beat
 from adaboost_bench.trees.workspace import LEFT, RIGHT, UNSEEN, Pairs, Workspace, run_of
 
 
@@ -44,27 +52,24 @@ def grow(
     open_root(columns, space)
     slot, n_nodes, depth = signed(0), signed(1), 0
     sum_up(columns, space, pairs, rules, slot)
-    scoring = scoring_of(rules, space.sums[0])
-    do_blocks(columns, space, features, scoring, Job(START, slot, 0), threads)
     while slot >= 0:
         current = space.stack[slot]
-        node, sums = space.nodes[current.node], space.sums[current.node]
+        node = space.nodes[current.node]
         rows = run_of(columns.layers[current.layer], space.bounds[slot], 0)
-        n_labels = current.end_label - current.first_label
+        record_sums(space, slot)
         best = forget_splits(space.splits, rules)
-        if node.depth < rules.max_depth and rows.size * n_labels >= 2 * rules.min_samples_leaf:
-            scoring = scoring_of(rules, sums)
-            if scoring.unit > 0.0:
-                if pairs.cells.size:
-                    gather_pairs(pairs, rows, current, space.table)
-                job = Job(SEARCH, slot, -(-rules.min_samples_leaf // n_labels))
-                do_blocks(columns, space, features, scoring, job, threads)
-                best = best_split(space.splits)
-                near, least = space.scratch_sums[0], -(-rules.min_samples_leaf // rows.size)
-                if n_labels > 1:
-                    search_labels(
-                        pairs, current, sums, near, scoring, least, columns.info.size, best
-                    )
+        if may_split(space, rules, slot):
+            is_narrowed = rules.criterion == MANY_CLASSES and narrow(space, slot, rows)
+            scoring = scoring_of(rules, space.open_sums[slot, : current.width])
+            if pairs.cells.size:
+                gather_pairs(pairs, rows, current, space.table)
+            if is_narrowed or current.node == 0:
+                do_blocks(columns, space, features, scoring, Job(START, slot, 0), threads)
+            least_rows = -(-rules.min_samples_leaf // (current.end_label - current.first_label))
+            do_blocks(columns, space, features, scoring, Job(SEARCH, slot, least_rows), threads)
+            best = best_split(space.splits)
+            least_labels = -(-rules.min_samples_leaf // rows.size)
+            search_labels(pairs, space, slot, scoring, least_labels, columns.info.size, best)
         if best.feature < 0:
             close_leaf(current, rows, space.leaf_of)
             slot, depth = slot - 1, max(depth, node.depth)
@@ -76,12 +81,24 @@ def grow(
         else:
             job = Job(DIVIDE_ROWS, slot, split_rows(columns, cells, space, slot, best))
         open_children(columns, space, pairs, rules, slot, job.setting)
-        if node.depth + 1 < rules.max_depth:
+        if may_split(space, rules, slot) or may_split(space, rules, slot + 1):
             do_blocks(columns, space, features, scoring, job, threads)
         if job.stage == DIVIDE_ROWS:
             current.layer = current.next_layer
         slot, n_nodes = slot + 1, n_nodes + 2
     return n_nodes, depth
+
+
+@step
+def may_split(space: Workspace, rules: Rules, slot: int) -> bool:
+    node, bounds = space.stack[slot], space.bounds[slot]
+    n_cases = (bounds[0, 1] - bounds[0, 0]) * (node.end_label - node.first_label)
+    if space.nodes[node.node].depth >= rules.max_depth or n_cases < 2 * rules.min_samples_leaf:
+        return False
+    n_classes = 0
+    for index in range(node.width):
+        n_classes += space.open_sums[slot, index] != 0.0
+    return n_classes > 1 or rules.criterion > MANY_CLASSES
 
 
 @inlined
@@ -96,6 +113,9 @@ def open_root(columns: Columns, space: Workspace) -> None:
     root = space.stack[0]
     root.node, root.layer, root.next_layer = 0, 0, 1
     root.first_label, root.end_label = 0, space.leaf_of.shape[1]
+    root.width = space.sums.shape[1]
+    for index in range(root.width):
+        space.classes[0, index] = index
     new_leaf(space.nodes, root.node, root.node)
     for run in range(columns.run_kinds.size):
         space.bounds[0, run, 0] = columns.run_starts[run]
@@ -108,7 +128,8 @@ def sum_up(columns: Columns, space: Workspace, pairs: Pairs, rules: Rules, slot:
     rows = run_of(columns.layers[node.layer], space.bounds[slot], 0)
     if pairs.cells.size:
         gather_pairs(pairs, rows, node, space.table)
-    add_rows(rules.criterion, space.sums[node.node], space.table, rows)
+    sums = space.open_sums[slot, : node.width]
+    add_rows(criterion_at(node.width, rules.criterion), sums, space.table, rows)
 
 
 @inlined
@@ -183,10 +204,11 @@ def open_children(
 ) -> None:
     """Number both children and find their sums. The second takes over its parent's slot."""
     second, first = space.stack[slot], space.stack[slot + 1]
-    parent, parent_sums = space.nodes[second.node], space.sums[second.node]
+    parent, first.width = space.nodes[second.node], second.width
     first.node, second.node = parent.left + first_side, parent.left + 1 - first_side
     new_leaf(space.nodes, first.node, parent.depth + 1)
     new_leaf(space.nodes, second.node, parent.depth + 1)
     sum_up(columns, space, pairs, rules, slot + 1)
-    for index in range(parent_sums.size):
-        space.sums[second.node, index] = parent_sums[index] - space.sums[first.node, index]
+    subtract(space.open_sums[slot, : first.width], space.open_sums[slot + 1])
+    for index in range(first.width):
+        space.classes[slot + 1, index] = space.classes[slot, index]

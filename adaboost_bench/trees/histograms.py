@@ -1,9 +1,20 @@
-"""Gather a node's rows into bins, for the columns with few values."""
+"""Gather a node's rows into bins, for the columns with few values.
+
+A histogram is one flat array: bin after bin, `width` sums each, and column after column.
+`binned` lists columns in order, a row each: feature, column of the codes, first bin, end.
+"""
 
 import numpy as np
 
-from adaboost_bench.trees.compiling import inlined, signed, step, view
-from adaboost_bench.trees.criteria import MANY_CLASSES, TWO_CLASSES, add_lanes, clear, weight_of
+from adaboost_bench.trees.compiling import inlined, signed, step
+from adaboost_bench.trees.criteria import (
+    MANY_CLASSES,
+    TWO_CLASSES,
+    add_lanes,
+    clear,
+    subtract,
+    weight_of,
+)
 from adaboost_bench.trees.entries import NEW_VALUE
 from adaboost_bench.trees.lanes import add_pair
 
@@ -19,66 +30,70 @@ def build_histogram(
     codes: np.ndarray,
     binned: np.ndarray,
     histogram: np.ndarray,
+    width: int,
 ) -> None:
-    """Fill some columns' bins.
-
-    binned : (n_columns, 4) uint32: feature, column of `codes`, first slot and end slot.
-    """
-    at_once = max(1, CACHED_NUMBERS // (256 * histogram.shape[1]))
-    for first in range(0, binned.shape[0], at_once):
-        some = binned[first : first + at_once]
-        for column in range(some.shape[0]):
-            clear(numbers_of(histogram, some[column]))
-        if criterion == TWO_CLASSES:
-            add_two_classes(table, rows, codes, some, histogram)
-        elif criterion == MANY_CLASSES:
-            add_many_classes(table, rows, codes, some, histogram)
+    first = 0
+    while first < binned.shape[0]:
+        end = first + 1
+        while (
+            end < binned.shape[0] and (binned[end, 3] - binned[first, 2]) * width < CACHED_NUMBERS
+        ):
+            end += 1
+        if criterion > MANY_CLASSES:
+            add_vectors(table, rows, codes, binned[first:end], histogram)
         else:
-            add_vectors(table, rows, codes, some, histogram)
-
-
-@view
-def numbers_of(histogram: np.ndarray, column: np.ndarray) -> np.ndarray:
-    bins = histogram[column[2] : column[3]]
-    return bins.reshape(bins.size)
-
-
-@step
-def add_two_classes(
-    table: np.ndarray, rows: np.ndarray, codes: np.ndarray, some: np.ndarray, histogram: np.ndarray
-) -> None:
-    for row in rows:
-        first, second, row_codes = table[row, 0], table[row, 1], codes[row]
-        for column in range(some.shape[0]):
-            add_pair(histogram[some[column, 2] + row_codes[some[column, 1]]], first, second)
+            # Filling the few columns in between costs less than looking up which to skip.
+            clear(histogram[binned[first, 2] * width : binned[end - 1, 3] * width])
+            columns = signed(binned[first, 1]), signed(binned[end - 1, 1]) + 1
+            add_classes(table, rows, codes, columns, histogram, width)
+        first = end
 
 
 @step
-def add_many_classes(
-    table: np.ndarray, rows: np.ndarray, codes: np.ndarray, some: np.ndarray, histogram: np.ndarray
+def add_classes(
+    table: np.ndarray,
+    rows: np.ndarray,
+    codes: np.ndarray,
+    columns: tuple[int, int],
+    histogram: np.ndarray,
+    width: int,
 ) -> None:
+    first, end = np.uint64(columns[0]), np.uint64(columns[1])
+    if width == 2:
+        for row in rows:
+            weight_0, weight_1 = table[row, 0], table[row, 1]
+            for column in range(first, end):
+                add_pair(histogram, 2 * codes[row, column], weight_0, weight_1)
+        return
     for row in rows:
-        weight, row_class, row_codes = table[row, 0], np.uint32(table[row, 1]), codes[row]
-        for column in range(some.shape[0]):
-            histogram[some[column, 2] + row_codes[some[column, 1]], row_class] += weight
+        weight, row_class = table[row, 0], np.uint32(table[row, 1])
+        for column in range(first, end):
+            histogram[codes[row, column] * np.uint32(width) + row_class] += weight
 
 
 @step
 def add_vectors(
     table: np.ndarray, rows: np.ndarray, codes: np.ndarray, some: np.ndarray, histogram: np.ndarray
 ) -> None:
+    width = table.shape[1]
+    for column in range(some.shape[0]):
+        clear(histogram[some[column, 2] * width : some[column, 3] * width])
     for row in rows:
         for column in range(some.shape[0]):
-            add_lanes(histogram[some[column, 2] + codes[row, some[column, 1]]], table[row])
+            add_lanes(histogram, codes[row, some[column, 1]] * width, table[row])
 
 
 @step
-def subtract_histogram(parent: np.ndarray, child: np.ndarray, binned: np.ndarray) -> None:
-    """Turn the parent's histogram into the other child's."""
-    for column in range(binned.shape[0]):
-        whole, part = numbers_of(parent, binned[column]), numbers_of(child, binned[column])
-        for index in range(whole.size):
-            whole[index] -= part[index]
+def subtract_histogram(
+    parent: np.ndarray, child: np.ndarray, binned: np.ndarray, width: int
+) -> None:
+    """Turn the parent's histogram into the other child's, neighbouring columns in one go."""
+    first = 0
+    for last in range(binned.shape[0]):
+        if last + 1 == binned.shape[0] or binned[last + 1, 2] != binned[last, 3]:
+            start, end = binned[first, 2] * width, binned[last, 3] * width
+            subtract(parent[start:end], child[start:end])
+            first = last + 1
 
 
 @inlined

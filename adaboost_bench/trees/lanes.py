@@ -38,16 +38,17 @@ def total(lanes: np.ndarray) -> float:
     return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
 
 
-def add_pair(row: np.ndarray, first: float, second: float) -> None:
-    """Add to row[0] and row[1] in one instruction."""
-    row[:2] += first, second
+def add_pair(row: np.ndarray, start: int, first: float, second: float) -> None:
+    """Add to two neighbouring numbers in one instruction."""
+    row[start : start + 2] += first, second
 
 
 class _LanesType(types.Type):
     pass
 
 
-_lanes, _row, _number = _LanesType("Lanes"), types.float64[::1], types.float64
+_lanes, _number = _LanesType("Lanes"), types.float64
+_row = types.Array(types.float64, 1, "C", readonly=True)  # Writable rows convert to this too.
 _VECTOR, _INDEX = ir.VectorType(ir.DoubleType(), LANES), ir.IntType(32)
 
 
@@ -92,9 +93,9 @@ def _total(builder: Any, lanes: Any) -> Any:
     return builder.fadd(builder.fadd(a, c), builder.fadd(b, d))
 
 
-def _add_pair(builder: Any, row: Any, first: Any, second: Any) -> None:
+def _add_pair(builder: Any, row: Any, start: Any, first: Any, second: Any) -> None:
     pair = _vector(builder, first, second)
-    _store(builder, row, _INDEX(0), builder.fadd(_load(builder, row, _INDEX(0), pair.type), pair))
+    _store(builder, row, start, builder.fadd(_load(builder, row, start, pair.type), pair))
 
 
 def _magnitude(builder: Any, lanes: Any) -> Any:
@@ -106,7 +107,7 @@ _compile_as(load, _lanes(_row, types.intp), _load)
 _compile_as(store, types.none(_row, types.intp, _lanes), _store)
 _compile_as(spread, _lanes(_number), lambda builder, number: _vector(builder, *[number] * LANES))
 _compile_as(total, _number(_lanes), _total)
-_compile_as(add_pair, types.none(_row, _number, _number), _add_pair)
+_compile_as(add_pair, types.none(_row, types.intp, _number, _number), _add_pair)
 _compile_as(abs, _lanes(_lanes), _magnitude)
 _compile_as(operator.add, _lanes(_lanes, _lanes), ir.IRBuilder.fadd)
 _compile_as(operator.sub, _lanes(_lanes, _lanes), ir.IRBuilder.fsub)

@@ -7,7 +7,7 @@ import numpy as np
 from adaboost_bench.trees.compiling import inlined, kernel, step
 from adaboost_bench.trees.entries import ASCENDING, CATEGORY, DESCENDING, MISSING, NEW_VALUE
 
-MOST_HISTOGRAM_BINS = 255  # one more code of the byte means missing
+MOST_HISTOGRAM_BINS = 2**16 - 1  # and one more for missing values
 
 COLUMN = np.dtype(
     (
@@ -18,14 +18,14 @@ COLUMN = np.dtype(
             ("first_bin", "i8"),  # in bin_ranges, for a histogram or where a bin merges values
             ("n_bins", "i8"),
             ("code_column", "i8"),  # -1 for a column of runs
-            ("first_slot", "i8"),  # where its bins start in a node's histogram
+            ("first_code", "i8"),  # where its bins start in a node's histogram
             ("unlisted_value", "f8"),  # of the rows that are in none of its runs
             ("is_nominal", "i8"),
         ],
     )
 )
 USED = np.dtype(
-    (np.record, [("runs", "i8"), ("bins", "i8"), ("histogram_columns", "i8"), ("slots", "i8")])
+    (np.record, [("runs", "i8"), ("bins", "i8"), ("histogram_columns", "i8"), ("codes", "i8")])
 )
 
 
@@ -44,7 +44,7 @@ class Costs(NamedTuple):
     per_entry: float  # of a run
     per_row: float  # of a histogram
     per_bin: float
-    most_slots: int  # in one node's histogram
+    most_codes: int  # in one node's histogram
 
 
 class Layout(NamedTuple):
@@ -60,17 +60,22 @@ class Layout(NamedTuple):
 
 
 def new_layout(
-    entries: np.ndarray, n_rows: int, n_values: np.ndarray, max_bins: int | None, *, is_dense: bool
+    entries: np.ndarray,
+    n_rows: int,
+    n_values: np.ndarray,
+    max_bins: int | None,
+    costs: Costs,
+    is_dense: bool,
 ) -> Layout:
     n_features = n_values.size
     most_runs = 1 + 3 * n_features + int(n_values.sum())
-    most_bins = min(entries.size + n_features, n_features * max(max_bins or 0, MOST_HISTOGRAM_BINS))
+    most_bins = min(entries.size + n_features, n_features * (max_bins or 0) + costs.most_codes)
     layout = Layout(
         np.zeros(1, USED),
         entries,
         np.zeros(most_runs + 1, np.int64),
         np.zeros(most_runs, np.int64),
-        np.empty((n_features if is_dense else 0, n_rows), np.uint8),
+        np.empty((n_features if is_dense else 0, n_rows), np.uint16),
         np.empty((most_bins, 2)),
         np.empty(n_rows + 3, np.int64),
     )
@@ -103,13 +108,13 @@ def lay_out(
                 add_run(layout, rows, starts[value : value + 2], CATEGORY)
         elif (
             layout.codes.shape[0] > 0
-            and n_bins <= min(MOST_HISTOGRAM_BINS, costs.most_slots - used.slots)
+            and n_bins <= min(MOST_HISTOGRAM_BINS, costs.most_codes - used.codes)
             and n_rows * costs.per_row + n_bins * costs.per_bin < n_listed * costs.per_entry
         ):
-            column.code_column, column.first_slot = used.histogram_columns, used.slots
+            column.code_column, column.first_code = used.histogram_columns, used.codes
             write_codes(layout.codes[column.code_column], rows, starts)
             used.histogram_columns += 1
-            used.slots += n_bins + 1
+            used.codes += n_bins + 1
         else:
             add_run(layout, rows, starts[: unlisted + 1], ASCENDING)
             if unlisted < n_bins:

@@ -20,6 +20,7 @@ from adaboost_bench.trees.criteria import (
     TWO_CLASSES,
     Rules,
     exact,
+    write_class,
 )
 from adaboost_bench.trees.grower import grow
 from adaboost_bench.trees.lanes import padded
@@ -28,7 +29,7 @@ from adaboost_bench.trees.matrices import Matrix
 from adaboost_bench.trees.tree import Tree
 from adaboost_bench.trees.workspace import new_pairs, new_workspace
 
-MOST_HISTOGRAM_NUMBERS = 2**22
+MOST_HISTOGRAM_NUMBERS = 2**21
 
 # Numba's portable thread pool serves one caller at a time.
 _THREAD_POOL = threading.Lock()
@@ -94,7 +95,7 @@ def _costs(rules: Rules, n_rows: int, width: int) -> Costs:
         per_entry=levels * (2.5 + add) - 1.0,
         per_row=(1 + 0.35 * (levels - 1)) * (0.8 + add),
         per_bin=n_searched * (1.0 + 0.3 * width),
-        most_slots=MOST_HISTOGRAM_NUMBERS // width,
+        most_codes=MOST_HISTOGRAM_NUMBERS // width,
     )
 
 
@@ -207,11 +208,7 @@ def block_votes(negative: np.ndarray, positive: np.ndarray, smoothing: float | N
 @kernel
 def fill_classes(table: np.ndarray, weights: np.ndarray, classes: np.ndarray, binary: bool) -> None:
     for row in range(weights.size):
-        weight, row_class = exact(weights[row]), float(classes[row])
-        if binary:
-            table[row, 0], table[row, 1] = weight - weight * row_class, weight * row_class
-        else:
-            table[row, 0], table[row, 1] = weight, row_class
+        write_class(table[row], exact(weights[row]), float(classes[row]), binary)
 
 
 @kernel

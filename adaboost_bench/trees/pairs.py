@@ -11,7 +11,7 @@ from adaboost_bench.trees.criteria import Scoring, clear
 from adaboost_bench.trees.lanes import add_pair
 from adaboost_bench.trees.splitting import keep
 from adaboost_bench.trees.sweeps import Search, sweep_two_classes
-from adaboost_bench.trees.workspace import UNSEEN, Pairs
+from adaboost_bench.trees.workspace import UNSEEN, Pairs, Workspace
 
 
 @step
@@ -26,7 +26,7 @@ def gather_pairs(pairs: Pairs, rows: np.ndarray, node: np.record, table: np.ndar
         for label in range(cells.size):
             positive = max(cells[label], 0.0)
             negative = positive - cells[label]
-            add_pair(by_label[label], negative, positive)
+            add_pair(by_label[label], 0, negative, positive)
             row_negative += negative
             row_positive += positive
         table[row, 0], table[row, 1] = row_negative, row_positive
@@ -35,9 +35,8 @@ def gather_pairs(pairs: Pairs, rows: np.ndarray, node: np.record, table: np.ndar
 @step
 def search_labels(
     pairs: Pairs,
-    node: np.record,
-    sums: np.ndarray,
-    near: np.ndarray,
+    space: Workspace,
+    slot: int,
     scoring: Scoring,
     least_labels: int,
     label_feature: int,
@@ -47,6 +46,7 @@ def search_labels(
 
     Ranking weights give no feature any gain until the labels are apart.
     """
+    node, sums, near = space.stack[slot], space.open_sums[slot], space.scratch_sums[0, :2]
     run = pairs.label_run[node.first_label : node.end_label]
     if run.size < 2 * least_labels:
         return

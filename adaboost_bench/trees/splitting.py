@@ -9,10 +9,9 @@ import numpy as np
 
 from adaboost_bench.trees.columns import Columns
 from adaboost_bench.trees.compiling import inlined, signed, step
-from adaboost_bench.trees.criteria import DISCRETE_VOTES, Scoring, add_row, clear
+from adaboost_bench.trees.criteria import DISCRETE_VOTES, PERFECT_SCORE, Scoring, add_rows
 from adaboost_bench.trees.entries import ASCENDING, DESCENDING, MISSING, row_of
 from adaboost_bench.trees.histograms import occupied_bins
-from adaboost_bench.trees.layout import MOST_HISTOGRAM_BINS
 from adaboost_bench.trees.sweeps import Search, sweep
 from adaboost_bench.trees.workspace import LEFT, RIGHT, UNSEEN, Workspace, run_of
 
@@ -34,13 +33,6 @@ def start_from(near: np.ndarray, missing_sums: np.ndarray, with_missing: bool) -
 
 
 @step
-def add_rows(criterion: int, sums: np.ndarray, table: np.ndarray, run: np.ndarray) -> None:
-    clear(sums)
-    for entry in run:
-        add_row(criterion, sums, table[row_of(entry)])
-
-
-@step
 def search_runs(
     columns: Columns,
     space: Workspace,
@@ -52,11 +44,13 @@ def search_runs(
 ) -> None:
     """Improve `space.splits[block]` with the columns that are kept as runs."""
     layer, bounds = columns.layers[space.stack[slot].layer], space.bounds[slot]
-    sums, best = space.sums[space.stack[slot].node], space.splits[block]
+    sums, best = space.open_sums[slot, : space.stack[slot].width], space.splits[block]
     near = space.scratch_sums[block, : sums.size]
     missing_sums = space.scratch_sums[block, sums.size : 2 * sums.size]
     n_rows = bounds[0, 1] - bounds[0, 0]
     for feature in features:
+        if score_to_beat(best, feature) > PERFECT_SCORE:
+            return
         first_run, end_run = columns.info[feature].first_run, columns.info[feature].end_run
         n_missing = 0
         if columns.run_kinds[end_run - 1] == MISSING:
@@ -104,18 +98,22 @@ def search_histograms(
 ) -> None:
     """Improve `space.splits[block]` with the columns that are kept as codes."""
     rows = run_of(columns.layers[space.stack[slot].layer], space.bounds[slot], 0)
-    sums, best = space.sums[space.stack[slot].node], space.splits[block]
+    sums, best = space.open_sums[slot, : space.stack[slot].width], space.splits[block]
     near = space.scratch_sums[block, : sums.size]
     scratch = space.scratch_entries[block]
+    n_bins = binned[binned.shape[0] - 1, 3]
+    histogram = space.histograms[slot, : n_bins * sums.size].reshape((signed(n_bins), sums.size))
     for column in range(binned.shape[0]):
         feature = signed(binned[column, 0])
-        bins = space.histograms[slot, binned[column, 2] : binned[column, 3]]
+        if score_to_beat(best, feature) > PERFECT_SCORE:
+            return
+        bins = histogram[binned[column, 2] : binned[column, 3]]
         missing_bin = bins.shape[0] - 1
         run = scratch[: occupied_bins(scoring.criterion, bins, scratch)]
         any_missing = row_of(run[run.size - 1]) == missing_bin
-        counts = scratch[MOST_HISTOGRAM_BINS + 1 :][: bins.shape[0]]
+        counts = scratch[bins.shape[0] : 2 * bins.shape[0]]
         if least_rows > 1:
-            count_rows(counts, columns.codes, binned[column, 1], rows)
+            count_rows(counts, columns.codes, binned[column], rows)
         first_side, end_side = missing_sides(scoring.criterion, any_missing)
         for side in range(first_side, end_side, -1):
             with_missing = any_missing and side == LEFT
@@ -131,11 +129,11 @@ def search_histograms(
 
 
 @inlined
-def count_rows(counts: np.ndarray, codes: np.ndarray, column: int, rows: np.ndarray) -> None:
+def count_rows(counts: np.ndarray, codes: np.ndarray, column: np.ndarray, rows: np.ndarray) -> None:
     for index in range(counts.size):
         counts[index] = 0
     for row in rows:
-        counts[codes[row, column]] += 1
+        counts[codes[row, column[1]] - column[2]] += 1
 
 
 @inlined

@@ -9,14 +9,14 @@ sums : the node's sums.
 search : which cuts may win.
 
 It returns (score, n_near) of the best cut, where n_near is 0 if none reaches `search.least_score`.
-Rows of Gini trees have sweeps of their own, which need O(1) work a row and seldom divide.
+`sweep_vectors` is the plain one. Gini trees have others, which are two to five times as fast.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from adaboost_bench.trees.compiling import inlined, step
+from adaboost_bench.trees.compiling import inlined, signed, step
 from adaboost_bench.trees.criteria import (
     MANY_CLASSES,
     REAL_VOTES,
@@ -27,9 +27,14 @@ from adaboost_bench.trees.criteria import (
     gini_gain,
     is_heavy_enough,
     real_vote_merit,
+    squared_contrast,
     weight_of,
 )
 from adaboost_bench.trees.entries import can_cut, row_of
+from adaboost_bench.trees.lanes import LANES, load, spread, total
+
+# Read from place 8 - c on, this is the indicator vector of class c.
+INDICATORS = np.eye(16)[8]
 
 
 class Search(NamedTuple):
@@ -61,6 +66,43 @@ def sweep_two_classes(
         if contrast * contrast > bar * balance and index + 1 >= search.first:  # noqa: SIM102
             if can_cut(run, index + 1) and is_heavy_enough(near_0 + near_1, scoring):
                 best_score = np.rint(contrast * contrast / (balance * scale))
+                best_n_near, bar = index + 1, (best_score + search.lead - 0.5) * scale
+    return best_score, best_n_near
+
+
+@step
+def sweep_few_classes(
+    table: np.ndarray,
+    run: np.ndarray,
+    near: np.ndarray,
+    sums: np.ndarray,
+    scoring: Scoring,
+    search: Search,
+) -> tuple[float, int]:
+    """Up to eight classes' sums stay in two registers."""
+    is_wide, holds_bins = near.size > LANES, table.shape[1] > 2
+    low, all_low, near_weight = load(near, 0), load(sums, 0), weight_of(near)
+    high, all_high = load(near, near.size - LANES), load(sums, near.size - LANES)
+    scale = scoring.weight * scoring.unit
+    best_score, best_n_near, bar = 0.0, 0, (search.least_score - 0.5) * scale
+    for index in range(search.last):
+        added = table[row_of(run[index])]
+        if holds_bins:
+            more_low, more_high = load(added, 0), load(added, added.size - LANES)
+            near_weight += total(more_low + more_high if is_wide else more_low)
+        else:
+            place, weight = 8 - signed(added[1]), spread(added[0])
+            more_low = weight * load(INDICATORS, place)
+            more_high = weight * load(INDICATORS, place + LANES)
+            near_weight += added[0]
+        low, high, far_weight = low + more_low, high + more_high, scoring.weight - near_weight
+        squares = squared_contrast(low, all_low, near_weight, far_weight)
+        if is_wide:
+            squares = squares + squared_contrast(high, all_high, near_weight, far_weight)
+        contrast, balance = total(squares), near_weight * far_weight
+        if contrast > bar * balance and index + 1 >= search.first:  # noqa: SIM102
+            if can_cut(run, index + 1) and is_heavy_enough(near_weight, scoring):
+                best_score = np.rint(contrast / (balance * scale))
                 best_n_near, bar = index + 1, (best_score + search.lead - 0.5) * scale
     return best_score, best_n_near
 
@@ -121,7 +163,7 @@ def sweep_vectors(
     per_unit = 1.0 / scoring.unit
     weights_from = 0 if scoring.criterion == MANY_CLASSES else near.size // 2
     for index in range(search.last):
-        add_lanes(near, table[row_of(run[index])])
+        add_lanes(near, signed(0), table[row_of(run[index])])
         if index + 1 < search.first or not can_cut(run, index + 1):
             continue
         if scoring.criterion == MANY_CLASSES:
@@ -147,6 +189,8 @@ def sweep(
 ) -> tuple[float, int]:
     if scoring.criterion == TWO_CLASSES:
         return sweep_two_classes(table, run, near, sums, scoring, search)
+    if scoring.criterion == MANY_CLASSES and near.size <= 2 * LANES:
+        return sweep_few_classes(table, run, near, sums, scoring, search)
     if table.shape[1] < near.size:
         return sweep_many_classes(table, run, near, sums, scoring, search)
     return sweep_vectors(table, run, near, sums, scoring, search)

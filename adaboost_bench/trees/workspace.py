@@ -1,5 +1,6 @@
 """The arrays that growing a tree works in, allocated once per fit."""
 
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,6 @@ from adaboost_bench.trees.columns import Columns
 from adaboost_bench.trees.compiling import view
 from adaboost_bench.trees.criteria import MANY_CLASSES, Rules
 from adaboost_bench.trees.entries import NEW_VALUE
-from adaboost_bench.trees.layout import MOST_HISTOGRAM_BINS
 from adaboost_bench.trees.tree import NODE
 
 #: A node that waits to be split. Over PT5 pairs it is its rows times a range of labels.
@@ -17,6 +17,7 @@ OPEN_NODE = np.dtype(
         np.record,
         [
             ("node", "i8"),
+            ("width", "i8"),  # of its sums
             ("layer", "i8"),  # where its runs are
             ("next_layer", "i8"),  # where its children's will be; the same unless it shares them
             ("first_label", "i8"),
@@ -51,8 +52,10 @@ class Workspace(NamedTuple):
     sums: np.ndarray  # (most_nodes, width)
     leaf_of: np.ndarray  # (n_rows, n_pair_labels): where each row or pair ended
     stack: np.ndarray  # (n_slots,) of OPEN_NODE
+    open_sums: np.ndarray  # (n_slots, width)
+    classes: np.ndarray  # (n_slots, width): where each of those sums belongs in `sums`
     bounds: np.ndarray  # (n_slots, n_runs, 2): the node's stretch of each run
-    histograms: np.ndarray  # (n_slots, n_bins, width)
+    histograms: np.ndarray  # (n_slots, n_bins * width)
     sides: np.ndarray  # (n_rows,) LEFT or RIGHT in the split being made
     splits: np.ndarray  # (n_blocks,) of SPLIT
     scratch_sums: np.ndarray  # (n_blocks, width or more), for two sets of sums
@@ -86,20 +89,20 @@ def new_workspace(
         sums=aligned_zeros(2 * most_leaves, width),
         leaf_of=np.empty((n_rows, n_pair_labels), np.uint32),
         stack=np.zeros(n_slots, OPEN_NODE),
+        open_sums=aligned_zeros(n_slots, width),
+        classes=np.zeros((n_slots, width), np.uint32),
         bounds=np.zeros((n_slots, columns.run_kinds.size, 2), np.int64),
-        histograms=aligned_zeros(n_slots, int(binned["n_bins"].sum()) + binned.size, width),
+        histograms=aligned_zeros(n_slots, (int(binned["n_bins"].sum()) + binned.size) * width),
         sides=np.empty(n_rows, np.uint8),
         splits=np.zeros(n_blocks, SPLIT),
         scratch_sums=aligned_zeros(n_blocks, 2 * width + 16),
-        scratch_entries=np.empty((n_blocks, n_rows + 2 * (MOST_HISTOGRAM_BINS + 1)), np.uint32),
+        scratch_entries=np.empty((n_blocks, 2 * n_rows + 32), np.uint32),
     )
 
 
 def aligned_zeros(*shape: int) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector load straddles two."""
-    size = 1
-    for length in shape:
-        size *= length
+    size = prod(shape)
     memory = np.zeros(size + 8)
     start = -memory.__array_interface__["data"][0] % 64 // 8
     return memory[start : start + size].reshape(shape)

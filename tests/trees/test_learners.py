@@ -52,7 +52,7 @@ def random_weights(rng, shape):
 
 
 @forms
-@given(seeds, st.sampled_from([2, 3, 6]), depths, leaf_sizes)
+@given(seeds, st.sampled_from([2, 3, 6, 20]), depths, leaf_sizes)
 def test_cart_equals_a_slow_tree(form, seed, n_classes, depth, min_leaf):
     with pytest.MonkeyPatch.context() as patch:
         rng, X, given_X, n_values, unseen = problem(seed, form, patch)
