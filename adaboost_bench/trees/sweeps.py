@@ -12,7 +12,8 @@ It returns (score, n_near) of the best cut, where n_near is 0 if none reaches `s
 `sweep_vectors` is the plain one. Gini trees have others, which are two to five times as fast.
 """
 
-from typing import NamedTuple
+from math import sqrt
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,9 @@ from adaboost_bench.trees.criteria import (
 from adaboost_bench.trees.entries import can_cut, row_of
 from adaboost_bench.trees.lanes import LANES, load, spread, total
 
+# A sweep adds up so many entries at once, and looks at the cuts between them only if a bound on
+# their gain says that one might win.
+STRIDE = 8
 # Read from place 8 - c on, this is the indicator vector of class c.
 INDICATORS = np.eye(16)[8]
 
@@ -42,6 +46,19 @@ class Search(NamedTuple):
     last: int  # the most
     least_score: float
     lead: float  # by how much a later cut must beat an earlier one: 1, or 0 if it wins ties
+
+
+@inlined
+def is_allowed(
+    run: np.ndarray, n_near: int, near_weight: float, scoring: Scoring, search: Search
+) -> bool:
+    return n_near >= search.first and can_cut(run, n_near) and is_heavy_enough(near_weight, scoring)
+
+
+@inlined
+def least_balance(first_weight: float, last_weight: float, weight: float) -> float:
+    """The least L R between two weights of the near side."""
+    return min(first_weight * (weight - first_weight), last_weight * (weight - last_weight))
 
 
 @step
@@ -55,19 +72,52 @@ def sweep_two_classes(
 ) -> tuple[float, int]:
     """Gini's gain for two classes is 2 (L_0 W_1 - L_1 W_0)^2 / (L R W)."""
     near_0, near_1, all_0, all_1 = near[0], near[1], sums[0], sums[1]
-    scale = 0.5 * scoring.weight * scoring.unit
+    weight, scale = scoring.weight, 0.5 * scoring.weight * scoring.unit
     best_score, best_n_near, bar = 0.0, 0, (search.least_score - 0.5) * scale
-    for index in range(search.last):
-        row = row_of(run[index])
-        near_0 += table[row, 0]
-        near_1 += table[row, 1]
-        contrast = near_0 * all_1 - near_1 * all_0
-        balance = (near_0 + near_1) * (scoring.weight - (near_0 + near_1))
-        if contrast * contrast > bar * balance and index + 1 >= search.first:  # noqa: SIM102
-            if can_cut(run, index + 1) and is_heavy_enough(near_0 + near_1, scoring):
+    for start in range(0, search.last, STRIDE):
+        if start > 0 and start + STRIDE < search.last:
+            end_0, end_1 = near_0, near_1
+            for index in range(STRIDE):
+                row = row_of(run[np.uint64(start + index)])
+                end_0, end_1 = end_0 + table[row, 0], end_1 + table[row, 1]
+            # The contrast goes furthest if one class of the stride passes before the other.
+            reach = max(end_0 * all_1 - near_1 * all_0, end_1 * all_0 - near_0 * all_1)
+            if reach * reach < bar * least_balance(near_0 + near_1, end_0 + end_1, weight):
+                near_0, near_1 = end_0, end_1
+                continue
+        for index in range(start, min(start + STRIDE, search.last)):
+            row = row_of(run[np.uint64(index)])
+            near_0, near_1 = near_0 + table[row, 0], near_1 + table[row, 1]
+            contrast, near_weight = near_0 * all_1 - near_1 * all_0, near_0 + near_1
+            balance = near_weight * (weight - near_weight)
+            if contrast * contrast > bar * balance and is_allowed(
+                run, index + 1, near_weight, scoring, search
+            ):
                 best_score = np.rint(contrast * contrast / (balance * scale))
                 best_n_near, bar = index + 1, (best_score + search.lead - 0.5) * scale
     return best_score, best_n_near
+
+
+@inlined
+def add_entry(low: Any, high: Any, table: np.ndarray, entry: int) -> tuple[Any, Any]:
+    """Add a row or a bin to the sums of classes 0 to 3 and 4 to 7."""
+    added = table[row_of(entry)]
+    if added.size == 2:
+        place, weight = 8 - signed(added[1]), spread(added[0])
+        low = low + weight * load(INDICATORS, place)
+        return low, high + weight * load(INDICATORS, place + LANES)
+    return low + load(added, 0), high + load(added, LANES) if added.size > LANES else high
+
+
+@inlined
+def contrast_of(
+    low: Any, high: Any, all_low: Any, all_high: Any, weight: float
+) -> tuple[float, float]:
+    """Return sum_c (L_c R - R_c L)^2, and L."""
+    near_weight = total(low + high)
+    squares = squared_contrast(low, all_low, near_weight, weight - near_weight)
+    squares = squares + squared_contrast(high, all_high, near_weight, weight - near_weight)
+    return total(squares), near_weight
 
 
 @step
@@ -80,28 +130,33 @@ def sweep_few_classes(
     search: Search,
 ) -> tuple[float, int]:
     """Up to eight classes' sums stay in two registers."""
-    is_wide, holds_bins = near.size > LANES, table.shape[1] > 2
-    low, all_low, near_weight = load(near, 0), load(sums, 0), weight_of(near)
-    high, all_high = load(near, near.size - LANES), load(sums, near.size - LANES)
-    scale = scoring.weight * scoring.unit
+    low, all_low = load(near, 0), load(sums, 0)
+    high = load(near, LANES) if near.size > LANES else spread(0.0)
+    all_high = load(sums, LANES) if near.size > LANES else spread(0.0)
+    weight, scale = scoring.weight, scoring.weight * scoring.unit
     best_score, best_n_near, bar = 0.0, 0, (search.least_score - 0.5) * scale
-    for index in range(search.last):
-        added = table[row_of(run[index])]
-        if holds_bins:
-            more_low, more_high = load(added, 0), load(added, added.size - LANES)
-            near_weight += total(more_low + more_high if is_wide else more_low)
-        else:
-            place, weight = 8 - signed(added[1]), spread(added[0])
-            more_low = weight * load(INDICATORS, place)
-            more_high = weight * load(INDICATORS, place + LANES)
-            near_weight += added[0]
-        low, high, far_weight = low + more_low, high + more_high, scoring.weight - near_weight
-        squares = squared_contrast(low, all_low, near_weight, far_weight)
-        if is_wide:
-            squares = squares + squared_contrast(high, all_high, near_weight, far_weight)
-        contrast, balance = total(squares), near_weight * far_weight
-        if contrast > bar * balance and index + 1 >= search.first:  # noqa: SIM102
-            if can_cut(run, index + 1) and is_heavy_enough(near_weight, scoring):
+    contrast = near_weight = 0.0
+    for start in range(0, search.last, STRIDE):
+        if start > 0 and start + STRIDE < search.last:
+            end_low, end_high = low, high
+            for index in range(STRIDE):
+                end_low, end_high = add_entry(
+                    end_low, end_high, table, run[np.uint64(start + index)]
+                )
+            end_contrast, end_weight = contrast_of(end_low, end_high, all_low, all_high, weight)
+            # The contrast is a vector, and a weight w moves it by at most sqrt(2) w W.
+            path = sqrt(2.0) * weight * (end_weight - near_weight)
+            reach = 0.5 * (sqrt(contrast) + path + sqrt(end_contrast))
+            if reach * reach < bar * least_balance(near_weight, end_weight, weight):
+                low, high, contrast, near_weight = end_low, end_high, end_contrast, end_weight
+                continue
+        for index in range(start, min(start + STRIDE, search.last)):
+            low, high = add_entry(low, high, table, run[np.uint64(index)])
+            contrast, near_weight = contrast_of(low, high, all_low, all_high, weight)
+            balance = near_weight * (weight - near_weight)
+            if contrast > bar * balance and is_allowed(
+                run, index + 1, near_weight, scoring, search
+            ):
                 best_score = np.rint(contrast / (balance * scale))
                 best_n_near, bar = index + 1, (best_score + search.lead - 0.5) * scale
     return best_score, best_n_near
@@ -140,12 +195,13 @@ def sweep_many_classes(
         products += row_weight * sums[row_class]
         near_weight += row_weight
         needed = twice_share * products - near_weight * purity + bar * (weight - near_weight)
-        if squares >= near_weight * needed and index + 1 >= search.first:  # noqa: SIM102
-            if can_cut(run, index + 1) and is_heavy_enough(near_weight, scoring):
-                score = np.rint(gini_gain(near, sums, weight) * (1.0 / scoring.unit))
-                if score >= least_score:
-                    best_score, best_n_near, least_score = score, index + 1, score + search.lead
-                    bar = (least_score - 1.0) * scale
+        if squares >= near_weight * needed and is_allowed(
+            run, index + 1, near_weight, scoring, search
+        ):
+            score = np.rint(gini_gain(near, sums, weight) * (1.0 / scoring.unit))
+            if score >= least_score:
+                best_score, best_n_near, least_score = score, index + 1, score + search.lead
+                bar = (least_score - 1.0) * scale
     return best_score, best_n_near
 
 
