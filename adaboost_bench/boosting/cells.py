@@ -2,12 +2,13 @@
 
 from abc import abstractmethod
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from adaboost_bench.boosting.loop import Distribution, StopReason
 from adaboost_bench.trees.compiling import summing_kernel
+from adaboost_bench.trees.learners import LeafVotes
 
 
 class Steps(NamedTuple):
@@ -29,13 +30,12 @@ class CellWeights(Distribution):
         self.signs, self.steps = signs, steps
 
     @abstractmethod
-    def move(self, answers: np.ndarray, alpha: float) -> float:
+    def move(self, votes: LeafVotes, alpha: float) -> float:
         """Reweight, and return ln Z."""
 
-    def error(self, answers: np.ndarray) -> float:
-        error, self.edge = weigh_votes(
-            self.weights, self.signs, answers, self.steps.confidence_rated
-        )
+    def error(self, answers: Any) -> float:
+        votes, by_sign = LeafVotes.of(answers), self.steps.confidence_rated
+        error, self.edge = weigh_votes(self.weights, self.signs, *votes, by_sign)
         return error
 
     def stop_reason(self, error: float) -> StopReason | None:
@@ -45,34 +45,49 @@ class CellWeights(Distribution):
         is_stuck = self.edge < 2e-12 and not self.steps.is_random
         return StopReason.NO_PROGRESS if is_stuck else None
 
-    def update(self, answers: np.ndarray, error: float) -> tuple[float, float]:
+    def update(self, answers: Any, error: float) -> tuple[float, float]:
         alpha = 1.0 if self.steps.confidence_rated else 0.5 * log((1 - error) / error)
         alpha *= self.steps.learning_rate
-        return alpha, self.move(answers, alpha)
+        return alpha, self.move(LeafVotes.of(answers), alpha)
 
-    def factors(self, answers: np.ndarray, rate: float) -> tuple[np.ndarray, float]:
-        """Return exp(-rate Y h - shift) and the shift, which keeps it from overflowing."""
-        exponents = self.signs * answers
-        exponents *= -rate
-        shift = exponents.max()
-        exponents -= shift
-        return np.exp(exponents, out=exponents), shift
+    def scale(self, cells: np.ndarray, votes: LeafVotes, rate: float, least: float) -> float:
+        """Multiply by exp(-rate Y h - shift). Return the shift, which prevents overflow."""
+        steps = rate * votes.outputs
+        shift = np.abs(steps).max()
+        if_true, if_false = np.exp(-steps - shift), np.exp(steps - shift)
+        scale_cells(cells, self.signs, if_true, if_false, votes.leaves, least)
+        return shift
 
 
 @summing_kernel
 def weigh_votes(
-    weights: np.ndarray, signs: np.ndarray, answers: np.ndarray, by_sign: bool
+    weights: np.ndarray, signs: np.ndarray, outputs: np.ndarray, leaves: np.ndarray, by_sign: bool
 ) -> tuple[float, float]:
     """The error, summed from the wrong cells so that a small one keeps its digits, and the edge."""
-    weights, signs, answers = (
-        weights.reshape(weights.size),
-        signs.reshape(signs.size),
-        answers.reshape(answers.size),
-    )
     error = edge = 0.0
-    for cell in range(weights.size):
-        margin = signs[cell] * answers[cell]
-        agreement = (margin > 0.0) * 1.0 - (margin < 0.0) * 1.0 if by_sign else margin
-        error += weights[cell] * (0.5 - 0.5 * agreement)
-        edge += weights[cell] * margin
+    for row in range(leaves.size):
+        votes = outputs[leaves[row]]
+        for label in range(votes.size):
+            margin = signs[row, label] * votes[label]
+            agreement = (margin > 0.0) * 1.0 - (margin < 0.0) * 1.0 if by_sign else margin
+            error += weights[row, label] * (0.5 - 0.5 * agreement)
+            edge += weights[row, label] * margin
     return error, edge
+
+
+@summing_kernel
+def scale_cells(
+    cells: np.ndarray,
+    signs: np.ndarray,
+    if_true: np.ndarray,
+    if_false: np.ndarray,
+    leaves: np.ndarray,
+    least: float,
+) -> None:
+    for row in range(leaves.size):
+        true, false = if_true[leaves[row]], if_false[leaves[row]]
+        for label in range(true.size):
+            # Blended and not chosen, as a branch on the sign cannot be predicted.
+            share = 0.5 + 0.5 * signs[row, label]
+            factor = share * true[label] + (1.0 - share) * false[label]
+            cells[row, label] = max(cells[row, label] * factor, least)

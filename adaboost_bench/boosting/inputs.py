@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight
@@ -84,8 +84,11 @@ def read_training(X: Any, y: Any, sample_weight: Any, class_weight: Any) -> Trai
     categories = _categories(X)
     matrix = encode_features(X, categories)
     targets, classes, label_dtype = _encode_target(y)
-    check_consistent_length(matrix, targets)
-    weights = _check_sample_weight(sample_weight, matrix, dtype=np.float64)
+    if len(targets) != matrix.shape[0]:
+        raise ValueError(f"X has {matrix.shape[0]} rows and y has {len(targets)}.")
+    weights = np.ones(len(targets))
+    if sample_weight is not None:
+        weights = _check_sample_weight(sample_weight, matrix, dtype=np.float64)
     if (weights < 0).any():
         raise ValueError("sample_weight must not be negative.")
     if class_weight is not None:

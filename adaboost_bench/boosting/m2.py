@@ -13,17 +13,23 @@ from adaboost_bench.boosting.inputs import Training
 from adaboost_bench.boosting.loop import Distribution, History, Hypothesis, Learner
 from adaboost_bench.boosting.mr import RankingWeights
 from adaboost_bench.boosting.weak import Recipe, Reweighting
+from adaboost_bench.trees.learners import LeafVotes
 
 
 class _PseudoLossWeights(RankingWeights):
     """M2 is MR on one label per row, with 2h - 1 for h and votes twice the size."""
 
-    def error(self, answers: np.ndarray) -> float:
-        return super().error(2 * answers - 1)
+    def error(self, answers: Any) -> float:
+        return super().error(_signed(answers))
 
-    def update(self, answers: np.ndarray, error: float) -> tuple[float, float]:
-        alpha, log_z = super().update(2 * answers - 1, error)
+    def update(self, answers: Any, error: float) -> tuple[float, float]:
+        alpha, log_z = super().update(_signed(answers), error)
         return 2 * alpha, log_z
+
+
+def _signed(answers: Any) -> LeafVotes:
+    outputs, leaves = LeafVotes.of(answers)
+    return LeafVotes(2 * outputs - 1, leaves)
 
 
 @dataclass
@@ -33,13 +39,12 @@ class _Plausibilities:
     learner: Any
     is_hamming: bool
 
-    def fit(
-        self, weights: np.ndarray, features: np.ndarray | None
-    ) -> tuple[Hypothesis, np.ndarray]:
+    def fit(self, weights: np.ndarray, features: np.ndarray | None) -> tuple[Hypothesis, Any]:
         if not self.is_hamming:
             return self.learner.fit(weights.sum(axis=1), features)
         tree, answers = self.learner.fit(weights, features)
-        return replace(tree, outputs=(tree.outputs + 1) / 2), (answers + 1) / 2
+        outputs = (tree.outputs + 1) / 2
+        return replace(tree, outputs=outputs), answers._replace(outputs=outputs)
 
 
 @dataclass(eq=False, repr=False)

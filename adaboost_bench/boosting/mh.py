@@ -9,6 +9,7 @@ import numpy as np
 from adaboost_bench.boosting.cells import CellWeights, Steps
 from adaboost_bench.boosting.label_booster import LabelBooster
 from adaboost_bench.boosting.loop import LEAST_WEIGHT
+from adaboost_bench.trees.learners import LeafVotes
 
 
 class HammingWeights(CellWeights):
@@ -17,12 +18,10 @@ class HammingWeights(CellWeights):
         shares = row_weights / (row_weights.sum() * signs.shape[1])
         self.weights = np.repeat(shares[:, None], signs.shape[1], axis=1)
 
-    def move(self, answers: np.ndarray, alpha: float) -> float:
-        factors, shift = self.factors(answers, alpha)
-        self.weights *= factors
+    def move(self, votes: LeafVotes, alpha: float) -> float:
+        shift = self.scale(self.weights, votes, alpha, LEAST_WEIGHT)
         total = self.weights.sum()
-        self.weights /= total
-        np.maximum(self.weights, LEAST_WEIGHT, out=self.weights)
+        self.weights *= 1 / total
         return log(total) + shift
 
 

@@ -10,6 +10,7 @@ from adaboost_bench.boosting.cells import CellWeights, Steps
 from adaboost_bench.boosting.inputs import Training
 from adaboost_bench.boosting.label_booster import LabelBooster
 from adaboost_bench.trees.compiling import summing_kernel
+from adaboost_bench.trees.learners import LeafVotes
 
 # Two of these multiply to the least weight of a pair.
 LEAST_FACTOR = 1e-150
@@ -25,24 +26,23 @@ class RankingWeights(CellWeights):
         super().__init__(signs, steps)
         n_pairs = (signs > 0).sum(axis=1) * (signs < 0).sum(axis=1)
         per_pair = row_weights / (row_weights.sum() * n_pairs)
-        self.v = np.repeat(np.sqrt(per_pair)[:, None], signs.shape[1], axis=1)
+        self.v = np.repeat(np.sqrt(per_pair).clip(LEAST_FACTOR)[:, None], signs.shape[1], axis=1)
         self.weights = np.empty_like(self.v)
-        move_pairs(self.v, np.ones_like(self.v), signs, self.weights)
+        normalise_pairs(self.v, signs, self.weights)
 
-    def move(self, answers: np.ndarray, alpha: float) -> float:
-        factors, shift = self.factors(answers, alpha / 2)
-        return log(move_pairs(self.v, factors, self.signs, self.weights)) + 2 * shift
+    def move(self, votes: LeafVotes, alpha: float) -> float:
+        shift = self.scale(self.v, votes, alpha / 2, LEAST_FACTOR)
+        return log(normalise_pairs(self.v, self.signs, self.weights)) + 2 * shift
 
 
 @summing_kernel
-def move_pairs(v: np.ndarray, factors: np.ndarray, signs: np.ndarray, weights: np.ndarray) -> float:
-    """Multiply v by the factors, scale the pairs to a sum of 1, and return their sum before."""
+def normalise_pairs(v: np.ndarray, signs: np.ndarray, weights: np.ndarray) -> float:
+    """Scale the pairs to a sum of 1, write the cells' weights, and return the sum before."""
     n_rows, n_labels = v.shape
     everything = 0.0
     for row in range(n_rows):
         true = false = 0.0
         for label in range(n_labels):
-            v[row, label] = max(v[row, label] * factors[row, label], LEAST_FACTOR)
             true += v[row, label] if signs[row, label] > 0 else 0.0
             false += 0.0 if signs[row, label] > 0 else v[row, label]
         everything += true * false

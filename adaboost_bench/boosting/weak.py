@@ -73,9 +73,9 @@ class Reweighting:
     def fit(self, weights: np.ndarray) -> tuple[Hypothesis, np.ndarray]:
         if self.subsample < 1.0:
             # A row that sits out keeps a trace of weight, so that it still reaches a leaf.
-            takes_part = self.recipe.rng.random_sample((len(weights), 1)) < self.subsample
-            weights = weights * np.where(takes_part, 1.0, 1e-30)
-            weights /= weights.sum()
+            shares = (self.recipe.rng.random_sample(len(weights)) < self.subsample) + 1e-30
+            weights = weights * shares.repeat(weights.shape[1]).reshape(weights.shape)
+            weights *= 1 / weights.sum()
         return self.learner.fit(weights, self.recipe.draw_features(self.n_features))
 
 

@@ -15,6 +15,7 @@ from scipy import sparse
 
 from adaboost_bench.trees.layout import COLUMN, Costs, Layout, SortedCells, lay_out, new_layout
 from adaboost_bench.trees.matrices import Matrix, read_only
+from adaboost_bench.trees.sorting import sort_each
 
 # Sorting this many cells at a time bounds the memory, and spares small data a call per column.
 CELLS_PER_BATCH = 2**17
@@ -111,30 +112,9 @@ def _sort_dense(X: np.ndarray, threads: int) -> Iterator[SortedCells]:
 
 def _sort_batch(X: np.ndarray, width: int, first: int) -> SortedCells:
     by_column = X[:, first : first + width].T.copy()
-    rows, values = _sort_each(by_column)
+    rows, values = sort_each(by_column)
     starts = np.arange(len(by_column) + 1) * len(X)
     return SortedCells(first, starts, rows.ravel(), values.ravel())
-
-
-def _sort_each(lists: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the order of each row of `lists`, NaN last, and the sorted values.
-
-    NumPy sorts numbers four times as fast as it finds their order. So each index rides along in its
-    value's last bits, and a second sort, of an all but sorted list, mends what that disturbed.
-    """
-    mask = (1 << lists.shape[1].bit_length()) - 1
-    keys = np.fmin(lists, np.finfo(float).max).view(np.int64)
-    keys &= ~mask
-    keys |= np.arange(lists.shape[1])
-    keys.view(float).sort()
-    order = np.bitwise_and(keys, mask, out=keys)
-    values = lists.take(order + np.arange(0, lists.size, lists.shape[1])[:, None])
-    is_known = values == values
-    is_disturbed = (values[:, 1:] < values[:, :-1]) | (is_known[:, 1:] > is_known[:, :-1])
-    for index in np.flatnonzero(is_disturbed.any(axis=1)):
-        mended = values[index].argsort(kind="stable")
-        order[index], values[index] = order[index, mended], values[index, mended]
-    return order, values
 
 
 def _sort_sparse(cells: Cells, n_rows: int) -> SortedCells:
@@ -144,7 +124,7 @@ def _sort_sparse(cells: Cells, n_rows: int) -> SortedCells:
     columns = np.concatenate([np.repeat(np.arange(counts.size), counts), with_zeros])
     values = np.concatenate([cells.values, np.zeros(with_zeros.size)])
     rows = np.concatenate([cells.rows, np.full(with_zeros.size, -1)])
-    by_value = _sort_each(values[None])[0][0]
+    by_value = sort_each(values[None])[0][0]
     # Turning the matrix over is a stable counting sort by column.
     places = (by_value, columns[by_value], np.arange(by_value.size + 1))
     order = sparse.csr_array(places, shape=(by_value.size, counts.size)).tocsc().data

@@ -9,7 +9,6 @@ import numpy as np
 from adaboost_bench.trees.compiling import inlined, signed, step
 from adaboost_bench.trees.criteria import (
     MANY_CLASSES,
-    TWO_CLASSES,
     add_lanes,
     clear,
     subtract,
@@ -100,13 +99,14 @@ def subtract_histogram(
 def occupied_bins(criterion: int, bins: np.ndarray, run: np.ndarray) -> int:
     """List the bins that hold any row as a run, and return its length."""
     n_occupied = np.uint64(0)
-    for index in range(bins.shape[0]):
-        if criterion == TWO_CLASSES:
-            weight = bins[index, 0] + bins[index, 1]
-        elif criterion == MANY_CLASSES:
-            weight = weight_of(bins[index])
-        else:
-            weight = bins[index, bins.shape[1] // 2]
-        run[n_occupied] = index | NEW_VALUE
-        n_occupied += np.uint64(weight > 0.0)
+    if criterion == MANY_CLASSES:
+        for index in range(bins.shape[0]):
+            run[n_occupied] = index | NEW_VALUE
+            n_occupied += np.uint64(weight_of(bins[index]) > 0.0)
+    else:
+        # Both classes' weights; or a label's D Y and its D, which is the larger.
+        half = np.uint64(bins.shape[1] // 2)
+        for index in range(bins.shape[0]):
+            run[n_occupied] = index | NEW_VALUE
+            n_occupied += np.uint64(max(bins[index, 0], bins[index, half]) > 0.0)
     return signed(n_occupied)

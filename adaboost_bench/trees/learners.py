@@ -6,6 +6,7 @@
 import threading
 from dataclasses import dataclass
 from math import log2
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -26,7 +27,7 @@ from adaboost_bench.trees.grower import grow
 from adaboost_bench.trees.lanes import padded
 from adaboost_bench.trees.layout import Costs
 from adaboost_bench.trees.matrices import Matrix
-from adaboost_bench.trees.tree import Tree
+from adaboost_bench.trees.tree import NODE, Tree
 from adaboost_bench.trees.workspace import new_pairs, new_workspace
 
 MOST_HISTOGRAM_NUMBERS = 2**21
@@ -42,6 +43,19 @@ class TreeSettings:
     max_bins: int | None = None
     min_weight_leaf: float = 0.0
     threads: int = 1
+
+
+class LeafVotes(NamedTuple):
+    """The training rows' votes, `outputs[leaves]`, left apart so that work is done once a leaf."""
+
+    outputs: np.ndarray
+    leaves: np.ndarray
+
+    @classmethod
+    def of(cls, answers: "np.ndarray | LeafVotes") -> "LeafVotes":
+        if isinstance(answers, LeafVotes):
+            return answers
+        return cls(np.ascontiguousarray(answers), np.arange(len(answers), dtype=np.uint32))
 
 
 class Grower:
@@ -69,6 +83,7 @@ class Grower:
             X, n_values, settings.max_bins, costs, n_layers, self.threads
         )
         self.space = new_workspace(self.columns, self.rules, width, n_labels, self.threads)
+        self.node_bytes = self.space.nodes.view(np.uint8)
         self.pairs = new_pairs(n_rows if n_pair_labels else 0, n_labels)
         self.every_feature = candidates_of(self.columns.info, np.arange(X.shape[1]))
 
@@ -83,7 +98,9 @@ class Grower:
             with _THREAD_POOL:
                 numba.set_num_threads(min(self.threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
                 n_nodes, depth = grow(*arguments, self.threads)
-        return self.space.nodes[:n_nodes].copy(), self.space.sums[:n_nodes], depth
+        # Copied as bytes, since NumPy copies records field by field.
+        nodes = np.frombuffer(self.node_bytes[: n_nodes * NODE.itemsize].copy(), NODE)
+        return nodes, self.space.sums[:n_nodes], depth
 
 
 def _costs(rules: Rules, n_rows: int, width: int) -> Costs:
@@ -176,7 +193,7 @@ class HammingLearner(Grower):
         super().__init__(X, n_values, settings, criterion, 2 * self.half, smoothing=softening)
         self.signs, self.smoothing = signs, smoothing
 
-    def fit(self, weights: np.ndarray, features: np.ndarray | None) -> tuple[Tree, np.ndarray]:
+    def fit(self, weights: np.ndarray, features: np.ndarray | None) -> tuple[Tree, LeafVotes]:
         fill_cells(self.space.table, weights, self.signs)
         nodes, sums, depth = self.grow(features)
         n_labels = self.signs.shape[1]
@@ -185,7 +202,7 @@ class HammingLearner(Grower):
             outputs = self._stump_votes(nodes, signed)
         else:
             outputs = block_votes((weight - signed) / 2, (weight + signed) / 2, self.smoothing)
-        return Tree(nodes, outputs, depth), outputs.take(self.space.leaf_of[:, 0], axis=0)
+        return Tree(nodes, outputs, depth), LeafVotes(outputs, self.space.leaf_of.ravel())
 
     def _stump_votes(self, nodes: np.ndarray, signed: np.ndarray) -> np.ndarray:
         """A side votes as its parent's stump does, unless there is room for a better constant."""

@@ -8,7 +8,7 @@ from scipy import sparse
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
-NUMBERS_PER_CHUNK = 2**19
+NUMBERS_PER_CHUNK = 2**17
 
 
 def dense(X: Matrix) -> np.ndarray:

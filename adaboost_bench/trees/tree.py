@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from adaboost_bench.trees.compiling import kernel
+from adaboost_bench.trees.compiling import inlined, kernel
 from adaboost_bench.trees.matrices import Matrix, chunks, dense, expand_pairs, read_only
 
 #: A row goes right if its value is above the threshold, or for a nominal test equal to it.
@@ -25,8 +26,8 @@ NODE = np.dtype(
     )
 )
 
-# Rows walk a tree together, a level at a time, so that the processor overlaps their loads.
-ROWS_ABREAST = 64
+# So many rows stay in the processor's cache while one tree after another looks at them.
+CACHED_ROWS = 128
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -89,7 +90,7 @@ class Tree:
             raise ValueError("a tree's arrays do not fit together")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Forest:
     """Trees of one kind, end to end. `trees` is (n_trees, 2): each one's first node and depth."""
 
@@ -107,13 +108,18 @@ class Forest:
         outputs = np.concatenate([tree.outputs for tree in trees])
         return cls(nodes, outputs, places, trees[0].n_pair_labels)
 
+    @cached_property
+    def has_nominal_tests(self) -> bool:
+        return bool(self.nodes["is_nominal"].any())
+
     def leaves(self, X: Matrix) -> Iterator[tuple[slice, np.ndarray]]:
         """Yield some rows at a time, with the (n_trees, n_rows or n_pairs) leaves they reach."""
         copies = max(1, self.n_pair_labels)
         for rows in chunks(X.shape[0], copies * max(X.shape[1], len(self.trees))):
             chunk = expand_pairs(dense(X[rows]), copies) if self.n_pair_labels else dense(X[rows])
             leaves = np.empty((len(self.trees), len(chunk)), np.uint32)
-            find_leaves(read_only(self.nodes), self.trees, read_only(chunk), leaves)
+            is_plain = not (self.has_nominal_tests or np.isnan(chunk).any())
+            find_leaves(read_only(self.nodes), self.trees, read_only(chunk), is_plain, leaves)
             yield rows, leaves
 
     def scores(self, X: Matrix, weights: np.ndarray, n_outputs: int) -> np.ndarray:
@@ -127,25 +133,51 @@ class Forest:
 
 
 @kernel
-def find_leaves(nodes: np.ndarray, trees: np.ndarray, X: np.ndarray, leaves: np.ndarray) -> None:
-    """Write the leaf of every tree and row, counted from that tree's first node."""
-    for start in range(0, X.shape[0], ROWS_ABREAST):
-        rows = X[start : start + ROWS_ABREAST]
+def find_leaves(
+    nodes: np.ndarray, trees: np.ndarray, X: np.ndarray, is_plain: bool, leaves: np.ndarray
+) -> None:
+    """Write the leaf of every tree and row, counted from that tree's first node.
+
+    is_plain : there is no nominal test and no missing value, which halves the work of a step.
+    """
+    for start in range(0, X.shape[0], CACHED_ROWS):
+        rows = X[start : start + CACHED_ROWS]
         for tree in range(trees.shape[0]):
-            own, places = nodes[trees[tree, 0] :], leaves[tree, start : start + ROWS_ABREAST]
-            for row in range(places.size):
-                places[row] = 0
-            for _ in range(trees[tree, 1]):
-                moved = np.uint32(0)
-                for row in range(places.size):
-                    node = own[places[row]]
-                    value = rows[row, node.feature]
-                    passes = value == node.threshold if node.is_nominal else value > node.threshold
-                    place = np.uint32(node.left + (node.missing_side if value != value else passes))
-                    moved |= place ^ places[row]
-                    places[row] = place
-                if not moved:
-                    break
+            own, places = nodes[trees[tree, 0] :], leaves[tree, start : start + CACHED_ROWS]
+            # Two calls, so that each is compiled with its constant.
+            if is_plain:
+                walk(own, trees[tree, 1], rows, True, places)
+            else:
+                walk(own, trees[tree, 1], rows, False, places)
+
+
+@inlined
+def walk(nodes: np.ndarray, depth: int, X: np.ndarray, is_plain: bool, places: np.ndarray) -> None:
+    """Rows go down a level at a time and without branches, so that their loads overlap."""
+    for row in range(places.size):
+        places[row] = child(nodes[0], X[row], is_plain)
+    for level in range(2, depth + 1):
+        for row in range(places.size):
+            places[row] = child(nodes[places[row]], X[row], is_plain)
+        if level % 8 == 0 and deepest(nodes, places) < level:
+            return
+
+
+@inlined
+def deepest(nodes: np.ndarray, places: np.ndarray) -> int:
+    depth = 0
+    for place in places:
+        depth = max(depth, nodes[place].depth)
+    return depth
+
+
+@inlined
+def child(node: np.record, row: np.ndarray, is_plain: bool) -> np.uint32:
+    value = row[node.feature]
+    if is_plain:
+        return np.uint32(node.left + (value > node.threshold))
+    passes = value == node.threshold if node.is_nominal else value > node.threshold
+    return np.uint32(node.left + (node.missing_side if value != value else passes))
 
 
 @kernel

@@ -100,7 +100,7 @@ def test_hamming_tree_equals_a_slow_tree(form, seed, n_labels, depth, min_leaf, 
     else:
         expected = slow.real_hamming_tree(X, n_values, weights * signs, depth, min_leaf, smoothing)
     np.testing.assert_allclose(tree.answers(unseen), [expected(row) for row in unseen], atol=1e-9)
-    np.testing.assert_array_equal(answers, tree.answers(given_X))
+    np.testing.assert_array_equal(answers.outputs[answers.leaves], tree.answers(given_X))
 
 
 @given(seeds, st.integers(2, 12))

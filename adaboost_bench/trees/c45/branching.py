@@ -26,6 +26,7 @@ NODE = record(
     n_cases=np.int64,
     cursor=np.uint32,  # where its next case goes while its parent deals
     share=np.float64,  # of its parent's known weight; set only if some value is missing
+    has_missing=np.bool_,  # whether one of its cases lacks the value that it tests
     errors=np.float64,  # on the training rows while growing, estimated while pruning
     leaf_errors=np.float64,  # the sum of `errors` over the leaves under it
     free=np.int64,  # while pruning, where the unused part of the buffer starts
@@ -104,6 +105,7 @@ def send_down(X: np.ndarray, node: Node, children: np.ndarray, cases: Cases, spi
             n_missing += 1
         else:
             children[unsigned(branch)].n_cases += 1
+    node.has_missing = n_missing > 0
     if n_missing:
         _set_shares(rows, children, cases)
 
@@ -144,6 +146,10 @@ def _set_shares(rows: np.ndarray, children: np.ndarray, cases: Cases) -> None:
 @step
 def deal(rows: np.ndarray, node: Node, children: np.ndarray, cases: Cases) -> None:
     """Move the node's span of a list of rows to the spans that `send_down` chose, in order."""
+    first, last = children[0], children[children.size - 1]
+    if children.size == 2 and not node.has_missing:
+        _deal_two_ways(rows[span_of(node)], cases)
+        return
     for branch in range(children.size):
         children[branch].cursor = children[branch].start
     for row in rows[span_of(node)]:
@@ -153,8 +159,21 @@ def deal(rows: np.ndarray, node: Node, children: np.ndarray, cases: Cases) -> No
             for branch in range(children.size):
                 if children[branch].share > TOLERANCE:
                     _append(cases.dealt, children[branch], row)
-    for case in range(children[0].start, children[children.size - 1].cursor):
+    for case in range(first.start, last.cursor):
         rows[unsigned(case)] = cases.dealt[unsigned(case)]
+
+
+@inlined
+def _deal_two_ways(rows: np.ndarray, cases: Cases) -> None:
+    """The usual case, a cut with no row missing, is twice as fast with its cursors in registers."""
+    n_first = n_second = np.uint64(0)
+    for row in rows:
+        rows[n_first] = cases.dealt[n_second] = row
+        is_second = np.uint64(cases.branch_of_row[row])
+        n_first, n_second = n_first + (np.uint64(1) - is_second), n_second + is_second
+    second = rows[n_first:]
+    for case in range(second.size):
+        second[case] = cases.dealt[case]
 
 
 @inlined

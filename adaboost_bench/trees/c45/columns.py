@@ -4,6 +4,7 @@ import numpy as np
 
 from adaboost_bench.trees.c45.arrays import read_only, record, unsigned
 from adaboost_bench.trees.compiling import kernel
+from adaboost_bench.trees.sorting import sort_each
 
 #: Beyond this many values, scanning a histogram at every node costs more than a sorted list.
 MAX_BINS = 128
@@ -25,7 +26,7 @@ class Columns:
     X : (n_rows, n_features), in which every undeclared nominal value has become NaN.
     layout : (n_features,) COLUMN.
     bin_values : the value of each bin, column after column, ascending with NaN last.
-    codes : (n_rows, n_binned) uint8, each cell's bin within its column.
+    codes : (n_rows, n_binned) uint32, each cell's place in `bin_values`.
     orders : (n_sorted, n_rows) uint32, the rows by ascending value with NaN last.
     """
 
@@ -49,13 +50,14 @@ class Columns:
                 bin_values.append(values)
                 n_binned, n_bins = n_binned + 1, n_bins + values.size
             else:
-                orders[n_sorted] = np.argsort(column)
+                orders[n_sorted] = sort_each(column[None])[0]
                 place = (False, n_sorted, 0, 0)
                 n_sorted += 1
             layout.append((feature, n_declared, has_missing, *place))
         self.layout = np.array(layout, COLUMN)
         self.bin_values = np.concatenate(bin_values)
-        self.codes = np.ascontiguousarray(codes[:n_binned].T)
+        first_bins = self.layout["first_bin"][self.layout["is_binned"]].astype(np.uint32)
+        self.codes = np.add(codes[:n_binned].T, first_bins, order="C")
         self.orders = orders[:n_sorted]
 
     def _read(self, feature: int, n_declared: int) -> tuple[np.ndarray, np.ndarray]:

@@ -35,7 +35,6 @@ class Candidates(NamedTuple):
     layout: np.ndarray
     bin_values: np.ndarray
     codes: np.ndarray
-    first_bins: np.ndarray  # by binned slot
     sorted_rows: np.ndarray  # (n_sorted, capacity): in each node's span, its rows in order
     copies: np.ndarray  # by row: how many rows of the training set it stands for
     scores: np.ndarray
@@ -60,10 +59,7 @@ class Candidates(NamedTuple):
         n_values = layout["n_values"]
         has_few_values = (n_values == 0) | (MANY_VALUES * copies.sum() - n_values > TOLERANCE)
         scores["is_averaged"] = has_few_values if has_few_values.any() else True
-        first_bins = layout["first_bin"][is_binned].astype(np.uint32)
-        return cls(
-            columns.X, layout, columns.bin_values, codes, first_bins, sorted_rows, copies, scores
-        )
+        return cls(columns.X, layout, columns.bin_values, codes, sorted_rows, copies, scores)
 
 
 class Tally(NamedTuple):
@@ -176,14 +172,13 @@ def _number_labels(class_weights: np.ndarray, tally: Tally) -> tuple[np.ndarray,
 def _fill_histogram(
     rows: np.ndarray, weight_of_row: np.ndarray, n_labels: int, candidates: Candidates, tally: Tally
 ) -> None:
-    histogram, codes, first_bins = tally.histogram, candidates.codes, candidates.first_bins
+    histogram, codes, width = tally.histogram, candidates.codes, np.uint32(n_labels)
     for cell in range(candidates.bin_values.size * n_labels):
         histogram[cell] = 0.0
     for row in rows:
-        label, weight = int(tally.label_of_row[row]), weight_of_row[row]
-        for slot in range(first_bins.size):
-            bin_index = np.int64(first_bins[slot] + codes[row, slot])
-            histogram[unsigned(bin_index * n_labels + label)] += weight
+        label, weight = tally.label_of_row[row], weight_of_row[row]
+        for slot in range(codes.shape[1]):
+            histogram[codes[row, slot] * width + label] += weight
 
 
 @step
