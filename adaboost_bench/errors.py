@@ -1,11 +1,24 @@
 """The one error that stands for bad input rather than a fault in the program."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
     """Bad input or missing data. The message says what, where and how to mend it."""
+
+
+@contextmanager
+def blaming(*places: object) -> Iterator[None]:
+    """Start the message of any refusal with the file, and the key, that it is about."""
+    where = ": ".join(map(str, places))
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from error
+    except MemoryError as error:
+        raise InputError(f"{where}: it is over the limit of this machine's memory.") from error
 
 
 def suggestion(wrong: str, valid: Iterable[str]) -> str:

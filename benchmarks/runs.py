@@ -16,6 +16,7 @@ from benchmarks.data import catalog
 from benchmarks.race import Result, in_turn, seconds
 
 COMMAND = Path(sys.executable).with_name("adaboost-bench")
+FIRST_FIT = "import adaboost_bench; adaboost_bench.{}().fit([[0], [1]], [0, 1]).predict([[0]])"
 
 
 def _call(*command: Any, **environment: str) -> None:
@@ -51,7 +52,7 @@ def waiting(quick: bool) -> Iterator[Result]:
         _call(*run)
         yield Result("drybean", "a fully cached run", *in_turn(lambda: _call(*run)), 3)
         for estimator in ("AdaBoostM1", "C45"):
-            fit = f"import adaboost_bench as a; a.{estimator}().fit([[0], [1]], [0, 1]).predict([[0]])"
+            fit = FIRST_FIT.format(estimator)
             cold, warm = (
                 seconds(lambda: _call(sys.executable, "-c", fit, NUMBA_CACHE_DIR=out)) for _ in "12"
             )
@@ -59,7 +60,7 @@ def waiting(quick: bool) -> Iterator[Result]:
 
 
 def many_fits(quick: bool) -> Iterator[Result]:
-    """Milliseconds a fit outside the model, on one core; peer: the most that we allow. Target: 1."""
+    """Milliseconds a fit of a trivial model, on one core; peer: the most we allow. Target: 1."""
     for n_fits in (1_000,) if quick else (1_000, 10_000):
         with TemporaryDirectory() as folder:
             config = Path(folder, "many.yaml")

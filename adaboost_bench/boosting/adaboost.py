@@ -9,7 +9,7 @@ from adaboost_bench.boosting.booster import Booster
 from adaboost_bench.boosting.inputs import Training
 from adaboost_bench.boosting.loop import Distribution, Learner
 from adaboost_bench.boosting.rows import RowWeights
-from adaboost_bench.boosting.weak import Recipe, Reweighting
+from adaboost_bench.boosting.weak import Recipe
 
 
 class _HalfVotes(RowWeights):
@@ -32,8 +32,8 @@ class AdaBoost(Booster):
                 f"Only binary classification is supported by AdaBoost, and y has {n_classes} "
                 "classes. Use AdaBoostM1 or AdaBoostSAMME (adaboost_m1, adaboost_samme)."
             )
-        learner = Reweighting(recipe.class_learner(training), recipe, training.X.shape[1])
-        return learner, _HalfVotes(training, self._setting("learning_rate", training))
+        rate = self._setting("learning_rate", training)
+        return recipe.row_learner(training), _HalfVotes(training, rate)
 
     def _logits(self, scores: np.ndarray) -> np.ndarray:
         return 2 * scores

@@ -45,7 +45,7 @@ class LabelBooster(Booster):
 
     estimator: Any = "hamming"
     _: KW_ONLY
-    n_estimators: int = 300
+    n_estimators: int = 500
     learning_rate: float | str = "auto"
     max_features: int | float | str | None = "auto"
     max_bins: int | str | None = "auto"

@@ -7,7 +7,7 @@ from adaboost_bench.boosting.booster import Booster
 from adaboost_bench.boosting.inputs import Training
 from adaboost_bench.boosting.loop import Distribution, Learner
 from adaboost_bench.boosting.rows import RowWeights
-from adaboost_bench.boosting.weak import Recipe, Resampling, Reweighting
+from adaboost_bench.boosting.weak import Recipe, Resampling
 
 
 @dataclass(eq=False, repr=False)
@@ -33,9 +33,5 @@ class AdaBoostM1(Booster):
     }
 
     def _begin(self, training: Training, recipe: Recipe) -> tuple[Learner, Distribution]:
-        distribution = RowWeights(training, self._setting("learning_rate", training))
-        if self.resample:
-            return Resampling(recipe, training), distribution
-        return Reweighting(
-            recipe.class_learner(training), recipe, training.X.shape[1]
-        ), distribution
+        learner = Resampling(recipe, training) if self.resample else recipe.row_learner(training)
+        return learner, RowWeights(training, self._setting("learning_rate", training))

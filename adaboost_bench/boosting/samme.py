@@ -10,7 +10,7 @@ from adaboost_bench.boosting.booster import Booster
 from adaboost_bench.boosting.inputs import Training
 from adaboost_bench.boosting.loop import Distribution, History, Learner, StopReason
 from adaboost_bench.boosting.rows import RowWeights
-from adaboost_bench.boosting.weak import Recipe, Reweighting
+from adaboost_bench.boosting.weak import Recipe
 
 
 class _SammeWeights(RowWeights):
@@ -46,12 +46,10 @@ class AdaBoostSAMME(Booster):
 
     def _begin(self, training: Training, recipe: Recipe) -> tuple[Learner, Distribution]:
         self.is_present_ = np.bincount(training.y, minlength=training.schema.classes.size) > 0
-        learner = recipe.class_learner(training, total_weight=1.0)
         rate, n_classes = self._setting("learning_rate", training), int(self.is_present_.sum())
-        return (
-            Reweighting(learner, recipe, training.X.shape[1]),
-            _SammeWeights(training, rate, n_classes),
-        )
+        # scikit-learn's weights add up to 1, which matters to a classifier with a penalty.
+        learner = recipe.row_learner(training, total_weight=1.0)
+        return learner, _SammeWeights(training, rate, n_classes)
 
     def _accept(self, history: History) -> None:
         if history.failed_first_round:

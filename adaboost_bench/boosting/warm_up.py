@@ -4,7 +4,6 @@ import warnings
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from adaboost_bench.boosting.estimator import Estimator
 from adaboost_bench.trees.c45.growing import grow as grow_c45
@@ -20,8 +19,11 @@ def needs_compiling(estimator: Any) -> bool:
 
 
 def compile_for(estimator: Any) -> None:
-    toy = clone(estimator).set_params(class_weight=None)
-    if hasattr(toy, "n_estimators"):
+    """Fit and use a small model of the same kind. Only these parameters choose among kernels."""
+    choices = {"estimator", "resample", "relevance", "n_jobs"}
+    given = estimator.get_params(deep=False)
+    toy = type(estimator)(**{name: given[name] for name in choices & given.keys()})
+    if "n_estimators" in given:
         toy.set_params(n_estimators=2)
     X, y = np.arange(24.0).reshape(12, 2), np.array([0, 0, 0, 0, 1, 0, 1, 1, 1, 1, 1, 1])
     with warnings.catch_warnings():

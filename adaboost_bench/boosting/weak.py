@@ -10,7 +10,7 @@ from adaboost_bench.boosting.c45 import C45
 from adaboost_bench.boosting.classifiers import ClassifierHypothesis, ClassifierLearner, Foreign
 from adaboost_bench.boosting.estimator import shares_of
 from adaboost_bench.boosting.inputs import Schema, Training
-from adaboost_bench.boosting.loop import ERROR_TOLERANCE, Hypothesis
+from adaboost_bench.boosting.loop import ERROR_TOLERANCE, Hypothesis, Learner
 from adaboost_bench.trees.learners import CartLearner, HammingLearner, PairLearner, TreeSettings
 
 MOST_DRAWS = 10
@@ -25,10 +25,15 @@ class Recipe:
     max_features: int | float | str | None
     rng: np.random.RandomState
 
+    def row_learner(self, training: Training, total_weight: float | None = None) -> Learner:
+        """What a booster with a weight per row fits in each round."""
+        learner = self.class_learner(training, total_weight=total_weight)
+        return Reweighting(learner, self, training.X.shape[1])
+
     def class_learner(
         self, training: Training, *, probabilities: bool = False, total_weight: float | None = None
     ) -> Any:
-        """A learner that takes a weight per row."""
+        """A learner of the classes, which takes weights and the features that it may test."""
         if self.estimator != "cart":
             reading: Any = "probabilities" if probabilities else "classes"
             return ClassifierLearner(

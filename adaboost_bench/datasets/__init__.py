@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .catalog import CATALOG
-    from .dataset import Dataset, Feature
-    from .download import cache_folder
-    from .formats import is_data_file
-    from .limits import require_memory
-    from .load import load_dataset, read_features
-    from .spec import DatasetSpec
+    from adaboost_bench.datasets.catalog import CATALOG
+    from adaboost_bench.datasets.dataset import Dataset, Feature
+    from adaboost_bench.datasets.download import cache_folder
+    from adaboost_bench.datasets.formats import is_data_file
+    from adaboost_bench.datasets.limits import require_memory
+    from adaboost_bench.datasets.load import load_dataset, read_features
+    from adaboost_bench.datasets.spec import DatasetSpec
 
 __all__ = [
     "CATALOG",

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from typing import IO
 from zipfile import ZipFile, ZipInfo
 
-from ..errors import InputError
-from .formats import ARCHIVES, is_data_file
-from .limits import require_file_size
+from adaboost_bench.datasets.formats import ARCHIVES, is_data_file
+from adaboost_bench.datasets.limits import require_file_size
+from adaboost_bench.errors import InputError
 
 
 def extract(archive: Path, members: Sequence[str], destination: Path) -> None:

@@ -11,13 +11,27 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from ..errors import InputError
-from .arff_header import Header, default_targets, read_header, tokenize, unquote
-from .dataset import Feature
-from .limits import BYTES_PER_CELL, gather, require_memory
-from .spellings import matches, to_days, to_floats
-from .table import CHUNK_CELLS, PLAIN_NUMBER, Request, Table, in_order, is_number, quoted
-from .text import open_text
+from adaboost_bench.datasets.arff_header import (
+    Header,
+    default_targets,
+    read_header,
+    tokenize,
+    unquote,
+)
+from adaboost_bench.datasets.dataset import Feature
+from adaboost_bench.datasets.limits import BYTES_PER_CELL, gather, require_memory
+from adaboost_bench.datasets.spellings import matches, to_days, to_floats
+from adaboost_bench.datasets.table import (
+    CHUNK_CELLS,
+    PLAIN_NUMBER,
+    Request,
+    Table,
+    in_order,
+    is_number,
+    quoted,
+)
+from adaboost_bench.datasets.text import open_text
+from adaboost_bench.errors import InputError
 
 
 @dataclass

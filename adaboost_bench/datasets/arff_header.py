@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
-from ..errors import InputError
-from .dataset import Feature
-from .formats import plain_stem
-from .table import find_columns, quoted, require_distinct
+from adaboost_bench.datasets.dataset import Feature
+from adaboost_bench.datasets.formats import plain_stem
+from adaboost_bench.datasets.table import find_columns, quoted, require_distinct
+from adaboost_bench.errors import InputError
 
 # As in Weka, a comma is white space. The last choice catches a quote that is never closed.
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[{}]|[^\s,{}%'"][^\s,{}%]*|['"]""")

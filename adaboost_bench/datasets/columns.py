@@ -11,10 +11,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
-from .dataset import Feature
-from .spellings import CURRENCY, matches, read_dates, read_numbers, to_days, to_floats
-from .table import Request, Table, in_order, listing, match_names, quoted
+from adaboost_bench.datasets.dataset import Feature
+from adaboost_bench.datasets.spellings import (
+    CURRENCY,
+    matches,
+    read_dates,
+    read_numbers,
+    to_days,
+    to_floats,
+)
+from adaboost_bench.datasets.table import Request, Table, in_order, listing, match_names, quoted
+from adaboost_bench.errors import InputError
 
 # These stand for a missing cell among numbers or dates. Among words they are words.
 MISSING_MARK = (

@@ -12,10 +12,17 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from ..errors import InputError
-from .grid import HEAD_ROWS, Block, find_header, grid_tables, note_left_out, note_title
-from .table import CHUNK_CELLS, Request, Table, fold
-from .text import open_text
+from adaboost_bench.datasets.grid import (
+    HEAD_ROWS,
+    Block,
+    find_header,
+    grid_tables,
+    note_left_out,
+    note_title,
+)
+from adaboost_bench.datasets.table import CHUNK_CELLS, Request, Table, fold
+from adaboost_bench.datasets.text import open_text
+from adaboost_bench.errors import InputError
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
 

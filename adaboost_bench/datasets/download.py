@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
-from ..errors import InputError
-from .archives import extract
-from .catalog import RemoteFile
-from .limits import require_file_size
+from adaboost_bench.datasets.archives import extract
+from adaboost_bench.datasets.catalog import RemoteFile
+from adaboost_bench.datasets.limits import require_file_size
+from adaboost_bench.errors import InputError
 
 if TYPE_CHECKING:
     from rich.progress import Progress

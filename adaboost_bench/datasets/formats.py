@@ -5,10 +5,10 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from ..errors import InputError
+from adaboost_bench.errors import InputError
 
 if TYPE_CHECKING:
-    from .table import Request, Table
+    from adaboost_bench.datasets.table import Request, Table
 
 # A reader yields the whole file as one Table or, if the request asks for chunks, as several.
 Reader = Callable[[Path, "Request"], Iterator["Table"]]

@@ -8,10 +8,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
-from .columns import code_columns, plain_text, tidy
-from .limits import gather
-from .table import Request, Table, fold, is_number, left_out, match_names, require_distinct
+from adaboost_bench.datasets.columns import code_columns, plain_text, tidy
+from adaboost_bench.datasets.limits import gather
+from adaboost_bench.datasets.table import (
+    Request,
+    Table,
+    fold,
+    is_number,
+    left_out,
+    match_names,
+    require_distinct,
+)
+from adaboost_bench.errors import InputError
 
 HEAD_ROWS = 100
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
-from .dataset import Feature
-from .table import Matrix, Table, listing, quoted
+from adaboost_bench.datasets.dataset import Feature
+from adaboost_bench.datasets.table import Matrix, Table, listing, quoted
+from adaboost_bench.errors import InputError
 
 MIN_ROWS_PER_VALUE = 30
 MIN_ROWS_FOR_NOTICE = 5

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from ..errors import InputError
+from adaboost_bench.errors import InputError
 
 MAX_CLASSES = 1_000
 MAX_FILE_BYTES = 4 * 10**9

@@ -8,20 +8,25 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
-from .dataset import Dataset, Feature
-from .leaks import check_target_copies, identifier_reason, many_values_notices, twin_groups
-from .reading import as_nominal, blaming, match_values, read_tables, recode, select
-from .sources import Source, open_source
-from .spec import DatasetSpec
-from .table import Matrix, Request, find_columns, left_out, listing, quoted
-from .targets import (
+from adaboost_bench.datasets.dataset import Dataset, Feature
+from adaboost_bench.datasets.leaks import (
+    check_target_copies,
+    identifier_reason,
+    many_values_notices,
+    twin_groups,
+)
+from adaboost_bench.datasets.reading import as_nominal, match_values, read_tables, recode, select
+from adaboost_bench.datasets.sources import Source, open_source
+from adaboost_bench.datasets.spec import DatasetSpec
+from adaboost_bench.datasets.table import Matrix, Request, find_columns, left_out, listing, quoted
+from adaboost_bench.datasets.targets import (
     check_classes,
     label_matrix,
     lookalike_notice,
     positive_class,
     without_missing_marks,
 )
+from adaboost_bench.errors import InputError, blaming
 
 logger = logging.getLogger(__name__)
 

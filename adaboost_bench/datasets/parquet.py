@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from pyarrow.parquet import ParquetFile
 
-from .columns import code_columns
-from .limits import BYTES_PER_CELL, require_memory
-from .table import CHUNK_CELLS, Request, Table, require_distinct
+from adaboost_bench.datasets.columns import code_columns
+from adaboost_bench.datasets.limits import BYTES_PER_CELL, require_memory
+from adaboost_bench.datasets.table import CHUNK_CELLS, Request, Table, require_distinct
 
 
 def read_parquet(path: Path, request: Request) -> Iterator[Table]:

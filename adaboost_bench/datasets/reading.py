@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from zipfile import BadZipFile
@@ -12,12 +12,11 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
-from ..errors import InputError, suggestion
-from .archives import unpacked
-from .dataset import Feature
-from .formats import is_data_file, reader_for
-from .limits import require_memory
-from .table import (
+from adaboost_bench.datasets.archives import unpacked
+from adaboost_bench.datasets.dataset import Feature
+from adaboost_bench.datasets.formats import is_data_file, reader_for
+from adaboost_bench.datasets.limits import require_memory
+from adaboost_bench.datasets.table import (
     Request,
     Table,
     find_columns,
@@ -27,20 +26,10 @@ from .table import (
     number_text,
     quoted,
 )
+from adaboost_bench.errors import InputError, suggestion
 
 _MEMORY_PER_FILE_BYTE = 4
 _DAMAGE = (BadZipFile, EOFError, NotImplementedError, OSError, pa.ArrowException, zlib.error)
-
-
-@contextmanager
-def blaming(source: Path | str) -> Iterator[None]:
-    """Start the message of any refusal with the name of the file that it is about."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from error
-    except MemoryError as error:
-        raise InputError(f"{source}: it is over the limit of this machine's memory.") from error
 
 
 def read_tables(request: Request) -> Iterator[Table]:

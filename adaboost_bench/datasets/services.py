@@ -15,10 +15,10 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from ..errors import InputError
-from . import download
-from .download import DownloadError, download_folder, fill_cache
-from .limits import require_memory
+from adaboost_bench.datasets import download
+from adaboost_bench.datasets.download import DownloadError, download_folder, fill_cache
+from adaboost_bench.datasets.limits import require_memory
+from adaboost_bench.errors import InputError
 
 _ROLES_KEY = b"adaboost_bench.roles"
 # The names of the columns that are a "target", and of those that are "unused".

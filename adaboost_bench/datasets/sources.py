@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
-from .catalog import CATALOG, Entry
-from .dataset import Feature
-from .download import locate, sha256_of
-from .reading import blaming, read_tables, stack
-from .spec import DatasetSpec
-from .table import Request, Table, find_columns, listing, match_names
+from adaboost_bench.datasets.catalog import CATALOG, Entry
+from adaboost_bench.datasets.dataset import Feature
+from adaboost_bench.datasets.download import locate, sha256_of
+from adaboost_bench.datasets.reading import read_tables, stack
+from adaboost_bench.datasets.spec import DatasetSpec
+from adaboost_bench.datasets.table import Request, Table, find_columns, listing, match_names
+from adaboost_bench.errors import InputError, blaming
 
 
 @dataclass
@@ -87,7 +87,7 @@ def _add_test_file(source: Source, path: Path, spec: DatasetSpec) -> None:
 
 
 def _from_service(spec: DatasetSpec) -> Source:
-    from .services import fetch
+    from adaboost_bench.datasets.services import fetch
 
     path, roles = fetch("uci", spec.uci) if spec.uci else fetch("openml", spec.openml or 0)
     targets = spec.target or tuple(roles["target"])

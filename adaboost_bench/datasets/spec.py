@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from ..errors import suggestion
-from .catalog import CATALOG
-from .formats import is_data_file, plain_stem
+from adaboost_bench.datasets.catalog import CATALOG
+from adaboost_bench.datasets.formats import is_data_file, plain_stem
+from adaboost_bench.errors import suggestion
 
 
 def _as_text(value: Any) -> Any:

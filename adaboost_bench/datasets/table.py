@@ -12,8 +12,8 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from ..errors import InputError, suggestion
-from .dataset import Feature
+from adaboost_bench.datasets.dataset import Feature
+from adaboost_bench.errors import InputError, suggestion
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 PLAIN_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import InputError, suggestion
-from .columns import MISSING_MARK
-from .dataset import Feature
-from .limits import MAX_CLASSES, require_memory
-from .reading import look_up, match_values
-from .table import Table, fold, is_number, listing, printable, quoted
+from adaboost_bench.datasets.columns import MISSING_MARK
+from adaboost_bench.datasets.dataset import Feature
+from adaboost_bench.datasets.limits import MAX_CLASSES, require_memory
+from adaboost_bench.datasets.reading import look_up, match_values
+from adaboost_bench.datasets.table import Table, fold, is_number, listing, printable, quoted
+from adaboost_bench.errors import InputError, suggestion
 
 _YES = {"1", "+1", "yes", "y", "true", "t", "on", "present", "positive", "pos", "ja", "oui", "sí"}
 _NO = {"0", "-1", "no", "n", "false", "f", "off", "absent", "negative", "neg", "nein", "non"}

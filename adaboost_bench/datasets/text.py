@@ -5,8 +5,8 @@ from typing import TextIO
 
 from charset_normalizer import from_bytes
 
-from ..errors import InputError
-from .table import Request, quoted
+from adaboost_bench.datasets.table import Request, quoted
+from adaboost_bench.errors import InputError
 
 SAMPLE_BYTES = 2**24
 # In order of trust. Other code pages cannot be told from the last, so they have to be named.

@@ -10,10 +10,18 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from ..errors import InputError, suggestion
-from .grid import HEAD_ROWS, Block, find_header, grid_tables, note_title
-from .limits import BYTES_PER_CELL, require_file_size, require_memory
-from .table import CHUNK_CELLS, Request, Table, fold, match_names, number_text, quoted
+from adaboost_bench.datasets.grid import HEAD_ROWS, Block, find_header, grid_tables, note_title
+from adaboost_bench.datasets.limits import BYTES_PER_CELL, require_file_size, require_memory
+from adaboost_bench.datasets.table import (
+    CHUNK_CELLS,
+    Request,
+    Table,
+    fold,
+    match_names,
+    number_text,
+    quoted,
+)
+from adaboost_bench.errors import InputError, suggestion
 
 
 def read_workbook(path: Path, request: Request) -> Iterator[Table]:

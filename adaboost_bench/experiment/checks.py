@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from adaboost_bench.datasets import Dataset
-from adaboost_bench.errors import InputError
+from adaboost_bench.errors import InputError, blaming
 from adaboost_bench.experiment.config import Config, Entry
 from adaboost_bench.experiment.encoding import require_room
 from adaboost_bench.experiment.fitting import compiled_parts, needs_of, warm_up, weights_by_class
-from adaboost_bench.experiment.loading import blaming
 from adaboost_bench.experiment.models import build, find_model, models_within
 from adaboost_bench.experiment.sweep import settings
 from adaboost_bench.experiment.tasks import Recipe

@@ -121,7 +121,7 @@ def warm_up(estimator: Any) -> None:
         if (kind := (type(part), str(getattr(part, "estimator", "")))) not in _warmed_up:
             from adaboost_bench.boosting import compile_for
 
-            with suppress(ValueError):  # Parameters that suit the data may not suit a toy fit.
+            with suppress(ValueError):  # A classifier inside it may not suit a toy fit.
                 compile_for(part)
             _warmed_up.add(kind)
 

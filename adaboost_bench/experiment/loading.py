@@ -3,7 +3,6 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from adaboost_bench.datasets import DatasetSpec
-from adaboost_bench.errors import InputError, suggestion
+from adaboost_bench.errors import InputError, blaming, suggestion
 from adaboost_bench.experiment import yaml_text
 from adaboost_bench.experiment.config import Config, Entry, PublishedRow, folder_name
 from adaboost_bench.experiment.dotted import assign, plain
@@ -72,15 +71,6 @@ def validate(written: dict[str, Any], source: str, folder: Path) -> Config:
         with blaming(source, f"models.{entry.name}"):
             _check_entry(entry)
     return config
-
-
-@contextmanager
-def blaming(*places: str) -> Iterator[None]:
-    """Start the message of any InputError with the file and key that it is about."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(": ".join([*places, str(error)])) from None
 
 
 def _read(source: str | PathLike[str] | Mapping[str, Any]) -> tuple[str, Path, dict[str, Any]]:

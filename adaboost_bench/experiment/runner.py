@@ -12,12 +12,11 @@ import numpy as np
 from scipy import sparse
 
 from adaboost_bench.datasets import Dataset
-from adaboost_bench.errors import InputError
+from adaboost_bench.errors import InputError, blaming
 from adaboost_bench.experiment.cache import CacheMode, FoldCache
 from adaboost_bench.experiment.checks import check_recipe, class_counts, compile_once
 from adaboost_bench.experiment.cluster import Cluster
 from adaboost_bench.experiment.config import Config, Entry
-from adaboost_bench.experiment.loading import blaming
 from adaboost_bench.experiment.metrics import FIT_SECONDS, METRICS
 from adaboost_bench.experiment.models import can_be_saved, find_model
 from adaboost_bench.experiment.planning import Place, Plan, make_plan

@@ -5,9 +5,10 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from adaboost_bench.errors import blaming
 from adaboost_bench.experiment.config import Config
 from adaboost_bench.experiment.dotted import assign, plain
-from adaboost_bench.experiment.loading import blaming, validate
+from adaboost_bench.experiment.loading import validate
 
 MAX_FITS = 100_000
 _SWEEPABLE = ("dataset", "preprocess", "evaluation", "models", "algorithm", "baselines")

@@ -12,13 +12,12 @@ import numpy as np
 import pandas as pd
 
 from adaboost_bench import datasets
-from adaboost_bench.errors import InputError, suggestion
+from adaboost_bench.errors import InputError, blaming, suggestion
 from adaboost_bench.experiment.checks import check_recipe, compile_once
 from adaboost_bench.experiment.config import Config, Entry
 from adaboost_bench.experiment.encoding import Encoder
 from adaboost_bench.experiment.evaluating import describe, forget_data, trials, tune
 from adaboost_bench.experiment.fitting import Fitted
-from adaboost_bench.experiment.loading import blaming
 from adaboost_bench.experiment.models import can_be_saved, find_model
 from adaboost_bench.experiment.splits import Split
 from adaboost_bench.experiment.tasks import Recipe

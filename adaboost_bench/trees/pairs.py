@@ -10,7 +10,7 @@ from adaboost_bench.trees.compiling import step
 from adaboost_bench.trees.criteria import Scoring, clear
 from adaboost_bench.trees.lanes import add_pair
 from adaboost_bench.trees.splitting import keep
-from adaboost_bench.trees.sweeps import Search, sweep_two_classes
+from adaboost_bench.trees.sweeps import Search, Sweep, sweep_two_classes
 from adaboost_bench.trees.workspace import UNSEEN, Pairs, Workspace
 
 
@@ -52,6 +52,6 @@ def search_labels(
         return
     clear(near)
     search = Search(least_labels, run.size - least_labels, max(best.score, 0.0) + 1.0, 1.0)
-    score, cut = sweep_two_classes(pairs.label_table, run, near, sums, scoring, search)
+    score, cut = sweep_two_classes(Sweep(pairs.label_table, run, near, sums, scoring, search))
     if cut > 0 or best.score <= 0.0:
         keep(best, score, label_feature, 0, cut if cut > 0 else run.size // 2, UNSEEN)

@@ -12,7 +12,7 @@ from adaboost_bench.trees.compiling import inlined, signed, step
 from adaboost_bench.trees.criteria import DISCRETE_VOTES, PERFECT_SCORE, Scoring, add_rows
 from adaboost_bench.trees.entries import ASCENDING, DESCENDING, MISSING, row_of
 from adaboost_bench.trees.histograms import occupied_bins
-from adaboost_bench.trees.sweeps import Search, sweep
+from adaboost_bench.trees.sweeps import Search, Sweep, sweep
 from adaboost_bench.trees.workspace import LEFT, RIGHT, UNSEEN, Workspace, run_of
 
 
@@ -73,7 +73,7 @@ def search_runs(
                 start_from(near, missing_sums, with_missing)
                 lead = 0.0 if kind == DESCENDING else 1.0
                 search = Search(first, last, score_to_beat(best, feature), lead)
-                score, cut = sweep(space.table, run, near, sums, scoring, search)
+                score, cut = sweep(Sweep(space.table, run, near, sums, scoring, search))
                 if cut > 0:
                     keep(best, score, feature, index, cut, side)
 
@@ -123,7 +123,7 @@ def search_histograms(
                 first, last = cuts_allowed(run[:last], counts, n_before, rows.size, least_rows)
             start_from(near, bins[missing_bin], with_missing)
             search = Search(first, last, score_to_beat(best, feature), 1.0)
-            score, cut = sweep(bins, run, near, sums, scoring, search)
+            score, cut = sweep(Sweep(bins, run, near, sums, scoring, search))
             if cut > 0:
                 keep(best, score, feature, row_of(run[cut]), row_of(run[cut - 1]), side)
 

@@ -1,14 +1,6 @@
 """Find the best cut of one run, whose entries are rows of the data or bins of a histogram.
 
-Every sweep takes the same arguments:
-
-table : what each entry adds to the sums (see `criteria`).
-run : (n_entries,) uint32 (see `entries`).
-near : the sums of the rows that are on the near side from the start. Overwritten.
-sums : the node's sums.
-search : which cuts may win.
-
-It returns (score, n_near) of the best cut, where n_near is 0 if none reaches `search.least_score`.
+A sweep returns (score, n_near) of the best cut; n_near is 0 if none reaches `search.least_score`.
 `sweep_vectors` is the plain one. Gini trees have others, which are two to five times as fast.
 """
 
@@ -48,6 +40,15 @@ class Search(NamedTuple):
     lead: float  # by how much a later cut must beat an earlier one: 1, or 0 if it wins ties
 
 
+class Sweep(NamedTuple):
+    table: np.ndarray  # what each entry adds to the sums (see `criteria`)
+    run: np.ndarray  # (n_entries,) uint32 (see `entries`)
+    near: np.ndarray  # the sums of the rows that start on the near side; overwritten
+    sums: np.ndarray  # the node's
+    scoring: Scoring
+    search: Search  # which cuts may win
+
+
 @inlined
 def is_allowed(
     run: np.ndarray, n_near: int, near_weight: float, scoring: Scoring, search: Search
@@ -62,15 +63,9 @@ def least_balance(first_weight: float, last_weight: float, weight: float) -> flo
 
 
 @step
-def sweep_two_classes(
-    table: np.ndarray,
-    run: np.ndarray,
-    near: np.ndarray,
-    sums: np.ndarray,
-    scoring: Scoring,
-    search: Search,
-) -> tuple[float, int]:
+def sweep_two_classes(task: Sweep) -> tuple[float, int]:
     """Gini's gain for two classes is 2 (L_0 W_1 - L_1 W_0)^2 / (L R W)."""
+    table, run, near, sums, scoring, search = task
     near_0, near_1, all_0, all_1 = near[0], near[1], sums[0], sums[1]
     weight, scale = scoring.weight, 0.5 * scoring.weight * scoring.unit
     best_score, best_n_near, bar = 0.0, 0, (search.least_score - 0.5) * scale
@@ -121,15 +116,9 @@ def contrast_of(
 
 
 @step
-def sweep_few_classes(
-    table: np.ndarray,
-    run: np.ndarray,
-    near: np.ndarray,
-    sums: np.ndarray,
-    scoring: Scoring,
-    search: Search,
-) -> tuple[float, int]:
+def sweep_few_classes(task: Sweep) -> tuple[float, int]:
     """Up to eight classes' sums stay in two registers."""
+    table, run, near, sums, scoring, search = task
     low, all_low = load(near, 0), load(sums, 0)
     high = load(near, LANES) if near.size > LANES else spread(0.0)
     all_high = load(sums, LANES) if near.size > LANES else spread(0.0)
@@ -163,18 +152,12 @@ def sweep_few_classes(
 
 
 @step
-def sweep_many_classes(
-    table: np.ndarray,
-    run: np.ndarray,
-    near: np.ndarray,
-    sums: np.ndarray,
-    scoring: Scoring,
-    search: Search,
-) -> tuple[float, int]:
+def sweep_many_classes(task: Sweep) -> tuple[float, int]:
     """Gini's gain is W sum_c (L_c - L W_c / W)^2 / (L R). Its three sums are kept up to date.
 
     They lose digits, so they only pick the cuts that are worth an exact look.
     """
+    table, run, near, sums, scoring, search = task
     near_weight = squares = products = 0.0
     for index in range(near.size):
         near_weight += near[index]
@@ -206,15 +189,9 @@ def sweep_many_classes(
 
 
 @step
-def sweep_vectors(
-    table: np.ndarray,
-    run: np.ndarray,
-    near: np.ndarray,
-    sums: np.ndarray,
-    scoring: Scoring,
-    search: Search,
-) -> tuple[float, int]:
+def sweep_vectors(task: Sweep) -> tuple[float, int]:
     """Score every cut, for entries that are as wide as the sums."""
+    table, run, near, sums, scoring, search = task
     best_score, best_n_near, least_score = 0.0, 0, search.least_score
     per_unit = 1.0 / scoring.unit
     weights_from = 0 if scoring.criterion == MANY_CLASSES else near.size // 2
@@ -235,18 +212,11 @@ def sweep_vectors(
 
 
 @inlined
-def sweep(
-    table: np.ndarray,
-    run: np.ndarray,
-    near: np.ndarray,
-    sums: np.ndarray,
-    scoring: Scoring,
-    search: Search,
-) -> tuple[float, int]:
-    if scoring.criterion == TWO_CLASSES:
-        return sweep_two_classes(table, run, near, sums, scoring, search)
-    if scoring.criterion == MANY_CLASSES and near.size <= 2 * LANES:
-        return sweep_few_classes(table, run, near, sums, scoring, search)
-    if table.shape[1] < near.size:
-        return sweep_many_classes(table, run, near, sums, scoring, search)
-    return sweep_vectors(table, run, near, sums, scoring, search)
+def sweep(task: Sweep) -> tuple[float, int]:
+    if task.scoring.criterion == TWO_CLASSES:
+        return sweep_two_classes(task)
+    if task.scoring.criterion == MANY_CLASSES and task.near.size <= 2 * LANES:
+        return sweep_few_classes(task)
+    if task.table.shape[1] < task.near.size:
+        return sweep_many_classes(task)
+    return sweep_vectors(task)

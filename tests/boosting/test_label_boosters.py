@@ -142,7 +142,7 @@ def test_the_threshold_is_the_lowest_best_midpoint(seed, goal):
     ("goal", "loss"),
     [("hamming", hamming_loss), ("f1", lambda *sets: 1 - f1_score(*sets, average="micro"))],
 )
-def test_a_perfect_fit_gets_a_threshold_that_is_near_the_best_on_new_rows(goal, loss):
+def test_a_perfect_fit_gets_a_far_better_threshold_than_its_own_scores_suggest(goal, loss):
     X, Y = make_multilabel_classification(2400, 20, n_classes=10, length=20, random_state=0)
     model = AdaBoostMR(
         n_estimators=60, learning_rate=1, max_depth=6, threshold=goal, random_state=0
@@ -151,7 +151,8 @@ def test_a_perfect_fit_gets_a_threshold_that_is_near_the_best_on_new_rows(goal, 
     assert label_ranking_loss(Y[:600], model.decision_function(X[:600])) == 0
     scores, new = model.decision_function(X[600:]), Y[600:]
     least = loss(new, scores > best_threshold(scores, new == 1, goal))
-    assert loss(new, model.predict(X[600:])) < least + 0.01
+    naive = best_threshold(model.decision_function(X[:600]), Y[:600] == 1, goal)
+    assert loss(new, model.predict(X[600:])) - least < (loss(new, scores > naive) - least) / 3
 
 
 def test_each_stage_has_the_threshold_of_a_fit_that_long():

@@ -1,6 +1,7 @@
 import json
 import pickle
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -142,3 +143,12 @@ def test_train_refuses_what_it_could_not_save_or_would_have_to_guess():
         trained("wine", sweep={"models.*.max_depth": [1, 2]})
     with pytest.raises(InputError, match="AdaBoostSAMME"):
         trained("wine", "adaboost")
+
+
+@pytest.mark.parametrize("name", ["samme", "mds", "mr"])
+def test_a_version_1_file_still_predicts_what_it_did_when_it_was_saved(name, tmp_path):
+    """These files stand for what users have stored. Never write them anew."""
+    folder = Path(__file__).with_name("version1")
+    predict_file(folder / f"{name}.model", folder / "rows.csv", tmp_path / "out.csv")
+    expected = pd.read_csv(folder / f"{name}.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.csv"), expected)

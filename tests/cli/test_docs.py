@@ -1,0 +1,70 @@
+import re
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+
+ROOT = Path(__file__).parents[2]
+
+
+def examples(page):
+    return re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+def run_python(page):
+    variables = {}
+    for language, code in examples(page):
+        if language == "python":
+            exec(code, variables)
+    return variables
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/estimators.md"])
+def test_the_python_examples_print_a_good_score(page, capsys):
+    run_python(page)
+    assert 0.6 < float(capsys.readouterr().out.split()[0]) <= 1
+
+
+def test_the_readme_shows_the_table_that_the_demo_prints(cli, no_drawing):
+    assert cli("run", "digits").status == 0
+    printed = Path("results/digits/table.md").read_text("utf-8").splitlines()
+    shown = [
+        line
+        for line in (ROOT / "README.md").read_text("utf-8").splitlines()
+        if "| adaboost" in line
+    ]
+    assert shown
+    assert set(shown) <= set(printed)
+
+
+def test_the_example_of_a_new_booster_is_complete():
+    booster = run_python("docs/architecture.md")["CautiousBoost"](max_depth=2)
+    assert booster.fit(*load_wine(return_X_y=True)).estimator_weights_.max() == 1
+
+
+def test_the_tutorial_runs_in_order_and_does_what_it_says(cli, no_drawing):
+    variables, runs = {}, []
+    for language, code in examples("docs/tutorial.md"):
+        if language == "python":
+            exec(code, variables)
+        elif language == "yaml":
+            Path(code.splitlines()[0].removeprefix("# ")).write_text(code)
+        for line in code.splitlines() if language == "sh" else ():
+            command, _, file = line.partition(" > ")
+            runs.append(run := cli(*shlex.split(command)[1:]))
+            assert run.status == 0, run.err
+            if file:
+                Path(file).write_text(run.out, "utf-8")
+
+    inspected, first, _, second, *_ = runs
+    assert "'customer' is left out as an identifier" in inspected.out
+    assert "25 fits" in first.err
+    assert " noise (p " in first.out
+    assert "10 reused" in second.err
+    assert "validate f1" in variables["report"].verdict
+    predictions = pd.read_csv("predictions.csv")["prediction"]
+    assert list(predictions) == list(variables["predicted"])
+    churned = variables["risk"][500:].to_numpy() > 1.8
+    assert ((predictions == "yes") == churned).mean() > 1 - churned.mean()
