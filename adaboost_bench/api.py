@@ -66,6 +66,11 @@ def _is_data(source: Source, targets: Sequence[str]) -> bool:
     """Whether an argument names data and not a config. A shipped config's name comes first."""
     if isinstance(source, Mapping):
         found = False
+    elif not isinstance(source, str | PathLike):
+        raise InputError(
+            f"a config is a path, a name or a mapping, not {type(source).__name__}. "
+            "To run on a DataFrame, save it with to_parquet and give the path and `target`."
+        )
     elif (name := fspath(source)) in CATALOG:
         found = bool(targets) or not (name in shipped_configs() or Path(name).is_file())
     else:

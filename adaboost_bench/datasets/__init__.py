@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from adaboost_bench.datasets.dataset import Dataset, Feature
     from adaboost_bench.datasets.download import cache_folder
     from adaboost_bench.datasets.formats import is_data_file
+    from adaboost_bench.datasets.frames import frame_as_file
     from adaboost_bench.datasets.limits import require_memory
     from adaboost_bench.datasets.load import load_dataset, read_features
     from adaboost_bench.datasets.spec import DatasetSpec
@@ -18,6 +19,7 @@ __all__ = [
     "DatasetSpec",
     "Feature",
     "cache_folder",
+    "frame_as_file",
     "is_data_file",
     "load_dataset",
     "read_features",
@@ -31,6 +33,7 @@ _MODULES = {
     "DatasetSpec": "spec",
     "Feature": "dataset",
     "cache_folder": "download",
+    "frame_as_file": "frames",
     "is_data_file": "formats",
     "load_dataset": "load",
     "read_features": "load",

@@ -13,12 +13,15 @@ import pyarrow.compute as pc
 
 from adaboost_bench.datasets.dataset import Feature
 from adaboost_bench.datasets.spellings import (
+    CLOCK,
     CURRENCY,
     matches,
     read_dates,
     read_numbers,
+    read_times,
     to_days,
     to_floats,
+    to_seconds,
 )
 from adaboost_bench.datasets.table import Request, Table, in_order, listing, match_names, quoted
 from adaboost_bench.errors import InputError
@@ -119,6 +122,9 @@ def _read(
         return _settled(Feature(name), to_floats(array))
     if kind != "nominal" and (pa.types.is_timestamp(array.type) or pa.types.is_date(array.type)):
         return _settled(Feature(name, "date"), to_days(array))
+    if pa.types.is_duration(array.type):
+        _report_seconds(name, request)
+        return _settled(Feature(name), to_seconds(array))
     texts = _as_text(name, array)
     typed = None if kind == "nominal" else _read_typed(name, texts, kind, lines, request)
     return typed or _read_words(name, _without_zero_fractions(texts), request)
@@ -162,13 +168,17 @@ def _read_typed(
         return None
     is_mark = matches(distinct, MISSING_MARK)
     present = np.append(~is_mark, False)[rows]
-    for feature, read in ((Feature(name), read_numbers), (Feature(name, "date"), read_dates)):
+    has_times = matches(distinct, CLOCK).sum() > (~is_mark).sum() / 2
+    read_amounts = read_times if has_times else read_numbers
+    for feature, read in ((Feature(name), read_amounts), (Feature(name, "date"), read_dates)):
         if kind not in (None, feature.kind):
             continue
         readings = {key: np.append(cells, np.nan)[rows] for key, cells in read(distinct).items()}
         column = _Column(feature, readings, texts)
         if _keep_full_readings(column, present, kind is not None, lines, request):
             _report_spelling(name, distinct, is_mark, request)
+            if has_times:
+                _report_seconds(name, request)
             return column
     return None
 
@@ -176,6 +186,8 @@ def _read_typed(
 def _may_be_typed(sample: pa.Array) -> bool:
     if not matches(sample, r"\pN").any():
         return False
+    if matches(sample, CLOCK).any():
+        return True
     return not np.isnan([*read_numbers(sample).values(), *read_dates(sample).values()]).all()
 
 
@@ -244,6 +256,10 @@ def _report_spelling(name: str, distinct: pa.Array, is_mark: np.ndarray, request
     if units:
         how = "5% as 0.05" if units == ["%"] else f"without the {units[0]}"
         request.note(f"Column {quoted(name)} is read as numbers, {how}.")
+
+
+def _report_seconds(name: str, request: Request) -> None:
+    request.note(f"Column {quoted(name)} holds times, which are read as seconds: 1:30 as 5400.")
 
 
 def _choose(column: _Column, lines: np.ndarray, request: Request) -> np.ndarray:

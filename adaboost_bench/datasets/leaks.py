@@ -1,12 +1,13 @@
 """Checks before any fit: features that give a target away, identifiers and twin rows."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
 from adaboost_bench.datasets.dataset import Feature
-from adaboost_bench.datasets.table import Matrix, Table, listing, quoted
+from adaboost_bench.datasets.table import Matrix, Table, fold, listing, quoted
 from adaboost_bench.errors import InputError
 
 MIN_ROWS_PER_VALUE = 30
@@ -38,6 +39,16 @@ def many_values_notices(features: Sequence[Feature], n_rows: int) -> list[str]:
         for feature in features
         if len(feature.values) > max(n_rows / 2, 100)
     ]
+
+
+def lookalike_notice(subject: str, values: Sequence[str]) -> list[str]:
+    """Point out values that may be one value, typed in several ways."""
+    folded = list(map(fold, values))
+    counts = Counter(folded)
+    alike = [value for key, value in sorted(zip(folded, values, strict=True)) if counts[key] > 1]
+    if not alike:
+        return []
+    return [f"{subject} {listing(alike)} differ only in case or spacing, and are kept apart."]
 
 
 def _counts_rows(column: np.ndarray, lines: np.ndarray) -> bool:

@@ -12,6 +12,7 @@ from adaboost_bench.datasets.dataset import Dataset, Feature
 from adaboost_bench.datasets.leaks import (
     check_target_copies,
     identifier_reason,
+    lookalike_notice,
     many_values_notices,
     twin_groups,
 )
@@ -22,7 +23,6 @@ from adaboost_bench.datasets.table import Matrix, Request, find_columns, left_ou
 from adaboost_bench.datasets.targets import (
     check_classes,
     label_matrix,
-    lookalike_notice,
     positive_class,
     without_missing_marks,
 )
@@ -42,6 +42,7 @@ def read_features(
     path: Path | str,
     features: Sequence[Feature],
     *,
+    title: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
@@ -50,6 +51,7 @@ def read_features(
     """Yield a file's rows in order, a chunk at a time, coded as `features` were in training.
 
     Columns are matched by name, and others are ignored. An unseen category is a missing cell.
+    Messages call the file `title`, if it is given.
     """
     request = Request(
         Path(path),
@@ -61,7 +63,7 @@ def read_features(
         day_first=day_first,
     )
     unseen: dict[str, str] = {}
-    with blaming(path):
+    with blaming(title or path):
         for table in read_tables(request):
             table = select(table, features, "the model needs it")
             for found, known in zip(table.features, features, strict=True):
@@ -76,7 +78,7 @@ def read_features(
             "They count as missing."
         )
     for notice in request.notices:
-        logger.warning("%s: %s", path, notice)
+        logger.warning("%s: %s", title or path, notice)
 
 
 def _prepare(source: Source, spec: DatasetSpec) -> Dataset:
@@ -100,7 +102,10 @@ def _prepare(source: Source, spec: DatasetSpec) -> Dataset:
     excluded = {*targets, *group}
     used = _without_identifiers(source, [i for i in range(len(names)) if i not in excluded], kept)
     inputs = table.take_columns(used)
-    notices += many_values_notices([f for f in inputs.features if f.name not in kept], len(y))
+    checked = [feature for feature in inputs.features if feature.name not in kept]
+    notices += many_values_notices(checked, len(y))
+    for feature in checked:
+        notices += lookalike_notice(f"In column {quoted(feature.name)}, the values", feature.values)
     target_names = tuple(names[index] for index in targets)
     if not spec.leak_targets:
         notices += check_target_copies(inputs, y, target_names, kept)
@@ -153,7 +158,7 @@ def _read_targets(
         return label_matrix(columns), tuple(columns.names)
     (feature,), y = columns.features, columns.column(0).astype(np.int64)
     check_classes(feature, y, is_declared)
-    source.notices += lookalike_notice(feature.values)
+    source.notices += lookalike_notice("The classes", feature.values)
     return y, feature.values
 
 

@@ -1,4 +1,4 @@
-"""Read numbers and dates as people write them, once for each convention that could apply.
+"""Read numbers, times and dates as people write them, once for each convention that could apply.
 
 Each function gives an array per convention, with NaN where a text does not follow it.
 """
@@ -23,6 +23,10 @@ _WORDY_DATE = (
     rf",?[ -]\d\d(?:\d\d)?{_TIME}"
 )
 _TWO_DIGIT_YEAR = r"^(\d\d?[/-]\d\d?[/-]|\d\d\.\d\d\.)"
+CLOCK = (
+    r"^(?:(?P<days>-?\d+) days?,? \+?)?(?P<sign>-?)(?P<hours>\d+):(?P<minutes>[0-5]\d)"
+    r"(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?[ \x{202f}]?(?P<half>[AaPp][Mm])?$"
+)
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
@@ -38,6 +42,24 @@ def to_days(moments: pa.Array) -> np.ndarray:
     """Count the days since the start of 1970, in UTC."""
     microseconds = moments.cast(pa.timestamp("us"), safe=False).cast(pa.int64())
     return to_floats(microseconds) / 86_400e6
+
+
+def to_seconds(durations: pa.Array) -> np.ndarray:
+    return durations.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s")
+
+
+def read_times(texts: pa.Array) -> dict[str, np.ndarray]:
+    """Read times of day and durations as seconds, which are the same under both decimal marks."""
+    found = pc.extract_regex(texts, CLOCK)
+    parts = dict(zip(found.type.names, found.flatten(), strict=True))
+    days, hours, minutes, seconds = (
+        to_floats(pc.if_else(pc.equal(parts[name], ""), "0", parts[name]))
+        for name in ("days", "hours", "minutes", "seconds")
+    )
+    twelve_hour = hours % 12 + 12 * matches(parts["half"], "[Pp]")
+    hours = np.where(matches(parts["half"], "."), twelve_hour, hours)
+    signs = np.where(matches(parts["sign"], "-"), -1, 1)
+    return dict.fromkeys(_GROUPED, 86_400 * days + signs * (3_600 * hours + 60 * minutes + seconds))
 
 
 def read_numbers(texts: pa.Array) -> dict[str, np.ndarray]:

@@ -9,7 +9,7 @@ from adaboost_bench.datasets.columns import MISSING_MARK
 from adaboost_bench.datasets.dataset import Feature
 from adaboost_bench.datasets.limits import MAX_CLASSES, require_memory
 from adaboost_bench.datasets.reading import look_up, match_values
-from adaboost_bench.datasets.table import Table, fold, is_number, listing, printable, quoted
+from adaboost_bench.datasets.table import Table, fold, is_number, printable, quoted
 from adaboost_bench.errors import InputError, suggestion
 
 _YES = {"1", "+1", "yes", "y", "true", "t", "on", "present", "positive", "pos", "ja", "oui", "sí"}
@@ -106,11 +106,3 @@ def positive_class(classes: Sequence[str], y: np.ndarray, named: str | None) -> 
         advice = suggestion(named, map(printable, values))
         raise InputError(f"`positive` is {quoted(named)}, which is not a class. {advice}")
     return present[found]
-
-
-def lookalike_notice(classes: Sequence[str]) -> list[str]:
-    folded = [fold(name) for name in classes]
-    alike = [name for name, key in zip(classes, folded, strict=True) if folded.count(key) > 1]
-    if not alike:
-        return []
-    return [f"The classes {listing(alike)} differ only in case or spacing, and are kept apart."]

@@ -38,6 +38,8 @@ algorithm:
 
 baselines:
 {baselines}
+
+# sweep: {{preprocess.class_weight: [none, balanced]}}  # run and report each value
 """
 _DATASET_HINTS = {
     "drop": "[]          # columns to leave out",

@@ -16,6 +16,7 @@ from adaboost_bench.errors import InputError
 from adaboost_bench.experiment.encoding import Encoder
 from adaboost_bench.experiment.files import replacing
 from adaboost_bench.experiment.fitting import Fitted
+from adaboost_bench.experiment.models import MODELS
 from adaboost_bench.experiment.tasks import versions
 from adaboost_bench.experiment.trained import TrainedModel
 
@@ -129,6 +130,9 @@ def _read(archive: zipfile.ZipFile, path: Any) -> tuple[dict[str, Any], Arrays]:
 def _restore(header: dict[str, Any], arrays: Arrays) -> Any:
     from adaboost_bench.boosting import restore_state
 
+    for known_model in MODELS.values():
+        if known_model.is_ours:
+            known_model.load()  # Only a class that has been imported can be restored.
     folders: dict[str, Arrays] = defaultdict(dict)
     for name, array in arrays.items():
         folder, _, rest = name.partition("/")

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -52,13 +51,12 @@ class TrainedModel:
 
         Columns are matched by name. `reading` takes `sheet`, `encoding`, `decimal`, `day_first`.
         """
-        if not isinstance(data, pd.DataFrame):
+        if isinstance(data, str | PathLike):
             return pd.concat(self.answers_to_file(data, **reading), ignore_index=True)
-        # By way of a file, a frame is coded by the very rules that read the training data.
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "frame.parquet")
-            data.rename(columns=str).to_parquet(path, index=False)
-            return self.predict(path, **reading).set_axis(data.index)
+        if not isinstance(data, pd.DataFrame):
+            raise InputError("columns are matched by name, so give a DataFrame or a file's path.")
+        with datasets.frame_as_file(data) as path:
+            return self.predict(path, title="the DataFrame", **reading).set_axis(data.index)
 
     def answers_to_file(self, path: str | PathLike[str], **reading: Any) -> Iterator[pd.DataFrame]:
         """Answer a file's rows in order, so few at a time that memory stays bounded."""

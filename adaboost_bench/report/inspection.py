@@ -61,4 +61,4 @@ def _values(feature: Feature, present: np.ndarray) -> str:
     ends = (present.min(), present.max())
     if feature.kind == "date":
         return " to ".join(str(np.datetime64(int(days // 1), "D")) for days in ends)
-    return " to ".join(f"{end:.7g}" for end in ends)
+    return " to ".join(f"{end:.15g}" if end.is_integer() else f"{end:.7g}" for end in ends)

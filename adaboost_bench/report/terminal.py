@@ -18,7 +18,7 @@ _MOST_ROWS = 150
 
 def show(blocks: Iterable[Block]) -> None:
     """Print to standard output. Text objects keep rich from reading users' text as markup."""
-    console = Console()
+    console, previous = Console(), None
     for block in blocks:
         match block:
             case Heading(text):
@@ -29,10 +29,12 @@ def show(blocks: Iterable[Block]) -> None:
                 for item in items:
                     _show_line(console, f"- {item}")
             case Table():
-                _show_table(console, block)
+                is_repeat = isinstance(previous, Heading) and previous.text == block.title
+                _show_table(console, replace(block, title="") if is_repeat else block)
             case _:
                 continue
         console.print()
+        previous = block
 
 
 def abridged(block: Block) -> Block:

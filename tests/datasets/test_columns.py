@@ -1,6 +1,7 @@
 import csv
-from datetime import date
+from datetime import date, time, timedelta
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -40,6 +41,11 @@ def path(tmp_path):
         (["NA", "None"], ["NA", "None"]),
         (["01234", "90210"], ["01234", "90210"]),
         (["1", "2", "3+"], ["1", "2", "3+"]),
+        (["08:30", "23:59:59.5", "n/a"], [30_600, 86_399.5, None]),
+        (["12:05 AM", "12:05 PM", "1:00pm"], [300, 43_500, 46_800]),
+        (["2 days 01:00:00", "1 day, 0:00:01", "36:00"], [176_400, 86_401, 129_600]),
+        (["-1 days +23:00:00", "-0:30"], [-3_600, -1_800]),
+        (["2:1", "16:9"], ["2:1", "16:9"]),
         (["10-14", "1.2.3"], ["10-14", "1.2.3"]),
         (["2021-03-14T12:00:00", "2021-03-15 01:00+01:00"], [MARCH_14 + 0.5, MARCH_14 + 1]),
         (["14/03/2021", "01/03/21"], [MARCH_14, MARCH_14 - 13]),
@@ -115,3 +121,26 @@ def test_codes_are_sorted_by_size_and_may_be_called_none(path):
     data = load(save(path, ["10", "9.0", "9", "-1"]), target="y", nominal="v")
     assert data.features[0].values == ("-1", "9", "10")
     assert cells(load(save(path, ["1", "None"]), target="y", nominal="v"), "v") == ["1", "None"]
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_times_are_seconds_however_they_are_stored(path, suffix, unit):
+    spans = pd.Series([timedelta(minutes=90), timedelta(days=2), None], dtype=f"m8[{unit}]")
+    frame = pd.DataFrame({"span": spans, "at": [time(8, 30), None, time(0)], "y": [0, 1, 0]})
+    path = path.with_suffix(suffix)
+    (frame.to_csv if suffix == ".csv" else frame.to_parquet)(path, index=False)
+    data = load(path, target="y")
+    assert cells(data, "span") == [5_400, 172_800, None]
+    assert cells(data, "at") == [30_600, None, 0]
+    assert noticed(data, "'span'", "seconds")
+
+
+def test_a_time_among_numbers_is_refused(path):
+    assert "line 22 has '1:30'" in refusal(save(path, [*range(20), "1:30"]), target="y")
+
+
+def test_values_that_differ_only_in_case_get_a_notice(path):
+    save(path, ["Paris", "Rome", "PARIS", "Paris"])
+    assert noticed(load(path, target="y"), "'v', the values 'PARIS', 'Paris' differ")
+    assert not noticed(load(path, target="y", keep="v"), "differ")

@@ -1,5 +1,6 @@
 import json
 import pickle
+import sys
 import zipfile
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from sklearn.svm import SVC
 import adaboost_bench
 from adaboost_bench.errors import InputError
 from adaboost_bench.experiment import MODELS, load, load_config, predict_file, save, train
+from adaboost_bench.experiment.models import Model
 from tests.experiment.helpers import mixed_file, mixed_frame
 
 OURS = [name for name, model in MODELS.items() if model.is_ours]
@@ -152,3 +154,34 @@ def test_a_version_1_file_still_predicts_what_it_did_when_it_was_saved(name, tmp
     predict_file(folder / f"{name}.model", folder / "rows.csv", tmp_path / "out.csv")
     expected = pd.read_csv(folder / f"{name}.csv")
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.csv"), expected)
+
+
+def test_a_frame_may_have_mixed_columns_and_a_feature_as_its_index(model_file):
+    model, frame = load(model_file), mixed_frame().head(3)
+    expected = model.predict(frame.assign(a=[1.5, np.nan, -2])).to_numpy()
+    messy = frame.assign(a=[1.5, "n/a", "-2"], note=[1, "two", [3]]).set_index("colour")
+    np.testing.assert_array_equal(model.predict(messy), expected)
+
+
+def test_refusals_in_python_name_what_was_given(model_file):
+    model, frame = load(model_file), mixed_frame()
+    with pytest.raises(InputError, match=r"^the DataFrame: there is no column 'a'"):
+        model.predict(frame.drop(columns="a"))
+    with pytest.raises(InputError, match="give a DataFrame"):
+        model.predict(frame.to_numpy())
+    with pytest.raises(InputError, match="to_parquet"):
+        adaboost_bench.run(frame, target="y")
+
+
+def test_loading_imports_a_booster_that_only_the_table_of_models_names(
+    model_file, tmp_path, monkeypatch
+):
+    package = adaboost_bench.boosting
+    (tmp_path / "added.py").write_text("from . import AdaBoost\nclass Added(AdaBoost): pass\n")
+    monkeypatch.setattr(package, "__path__", [*package.__path__, str(tmp_path)])
+    monkeypatch.setitem(MODELS, "added", Model(f"{package.__name__}.added.Added"))
+    with zipfile.ZipFile(model_file) as old, zipfile.ZipFile(tmp_path / "m", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'"AdaBoost"', b'"Added"'))
+    assert type(load(tmp_path / "m").fitted.estimators[0]).__name__ == "Added"
+    del sys.modules[f"{package.__name__}.added"]
