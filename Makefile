@@ -1,7 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+# The pinned versions have no wheels for Python 3.15, which gets the newest ones instead.
+PINS := $(shell $(PYTHON) -c "import sys; sys.version_info < (3, 15) and print('-c constraints.txt')")
+INSTALL := $(BIN)/python -m pip install --quiet $(PINS) --editable
 
 # Downloads and finished folds stay in the checkout.
 export ADABOOST_BENCH_CACHE ?= $(CURDIR)/data

@@ -1,4 +1,4 @@
-"""The work of one node that goes feature by feature, and so can be shared among threads."""
+"""The work of one node that can be shared among threads, a *block* of features or rows each."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,9 @@ import numpy as np
 from numba import prange
 
 from adaboost_bench.trees.columns import Columns
-from adaboost_bench.trees.compiling import signed, step, threaded
+from adaboost_bench.trees.compiling import inlined, signed, step, threaded
 from adaboost_bench.trees.criteria import Scoring
-from adaboost_bench.trees.histograms import build_histogram, subtract_histogram
+from adaboost_bench.trees.histograms import add_histogram, build_histogram
 from adaboost_bench.trees.partition import partition, set_bounds
 from adaboost_bench.trees.splitting import search_histograms, search_runs
 from adaboost_bench.trees.workspace import Workspace, run_of
@@ -57,15 +57,35 @@ def divide_runs(
             set_bounds(space.bounds, job.slot, run, n_left, job.setting)
 
 
+@inlined
+def share(size: int, block: int, n_blocks: int) -> slice:
+    return slice(size * block // n_blocks, size * (block + 1) // n_blocks)
+
+
+@inlined
+def shares_rows(space: Workspace, features: Candidates, slot: int, n_blocks: int) -> bool:
+    """Whether threads should each gather some rows into a histogram of their own.
+
+    That spares them reading the same rows, and pays once the rows far outnumber the bins.
+    """
+    n_rows = space.bounds[slot, 0, 1] - space.bounds[slot, 0, 0]
+    n_bins = space.histograms.shape[1] // space.sums.shape[1]
+    return n_blocks > 1 and n_rows * features.binned.shape[0] > 4 * n_blocks * n_bins
+
+
 @step
 def do_block(
-    columns: Columns, space: Workspace, features: Candidates, scoring: Scoring, job: Job, block: int
+    columns: Columns,
+    space: Workspace,
+    features: Candidates,
+    scoring: Scoring,
+    job: Job,
+    block: int,
+    n_blocks: int,
 ) -> None:
-    n_blocks, n_swept, n_binned = space.splits.size, features.swept.size, features.binned.shape[0]
-    swept = features.swept[n_swept * block // n_blocks : n_swept * (block + 1) // n_blocks]
+    swept = features.swept[share(features.swept.size, block, n_blocks)]
     # Taken from the other end, so that the blocks' remainders even out.
-    other = n_blocks - 1 - block
-    binned = features.binned[n_binned * other // n_blocks : n_binned * (other + 1) // n_blocks]
+    binned = features.binned[share(features.binned.shape[0], n_blocks - 1 - block, n_blocks)]
     if job.stage == SEARCH:
         if binned.size:
             search_histograms(columns, space, job.slot, block, binned, scoring, job.setting)
@@ -73,12 +93,13 @@ def do_block(
         return
     if job.stage == DIVIDE_ROWS:
         divide_runs(columns, space, job, block, swept)
-    slot = job.slot if job.stage == START else job.slot + 1
+    slot = job.slot + (job.stage != START)
     rows = run_of(columns.layers[space.stack[slot].layer], space.bounds[slot], 0)
     histogram, width = space.histograms[slot], space.stack[slot].width
+    if shares_rows(space, features, slot, n_blocks):
+        rows, binned = rows[share(rows.size, block, n_blocks)], features.binned
+        histogram = space.histograms[-block if block else slot]
     build_histogram(scoring.criterion, space.table, rows, columns.codes, binned, histogram, width)
-    if job.stage != START:
-        subtract_histogram(space.histograms[job.slot], histogram, binned, width)
 
 
 @threaded
@@ -86,7 +107,7 @@ def do_blocks_in_threads(
     columns: Columns, space: Workspace, features: Candidates, scoring: Scoring, job: Job
 ) -> None:
     for block in prange(space.splits.size):
-        do_block(columns, space, features, scoring, job, signed(block))
+        do_block(columns, space, features, scoring, job, signed(block), space.splits.size)
 
 
 @step
@@ -98,11 +119,20 @@ def do_blocks(
     job: Job,
     threads: int | None,
 ) -> None:
-    """With `threads` None the threaded branch is not even compiled."""
-    if threads is not None:
+    """Search a node, or prepare it (START) or its two children (DIVIDE) for their search."""
+    n_blocks = signed(1)
+    if threads is not None:  # With None, this branch is not even compiled.
         n_rows = space.bounds[job.slot, 0, 1] - space.bounds[job.slot, 0, 0]
         if n_rows * (features.swept.size + features.binned.shape[0]) >= LEAST_THREADED_CELLS:
+            n_blocks = threads
             do_blocks_in_threads(columns, space, features, scoring, job)
-            return
-    for block in range(space.splits.size):
-        do_block(columns, space, features, scoring, job, block)
+    if n_blocks == 1:
+        do_block(columns, space, features, scoring, job, signed(0), n_blocks)
+    if job.stage == SEARCH:
+        return
+    slot = job.slot + (job.stage != START)
+    histogram, width = space.histograms[slot], space.stack[slot].width
+    for block in range(1, n_blocks if shares_rows(space, features, slot, n_blocks) else 1):
+        add_histogram(histogram, 1.0, space.histograms[-block], features.binned, width)
+    if job.stage != START:
+        add_histogram(space.histograms[job.slot], -1.0, histogram, features.binned, width)

@@ -41,6 +41,7 @@ class Columns(NamedTuple):
     run_kinds : (n_runs,) `entries.ASCENDING` and its kin.
     codes : (n_rows, n_histogram_columns) uint32, each row's bin, counted across all these
         columns. A column's last bin is for missing values.
+    codes_by_column : (n_histogram_columns, n_rows) uint16, the same counted within each column.
     bin_ranges : (n_bins, 2) the least and the greatest value in each bin.
     """
 
@@ -49,6 +50,7 @@ class Columns(NamedTuple):
     run_starts: np.ndarray
     run_kinds: np.ndarray
     codes: np.ndarray
+    codes_by_column: np.ndarray
     bin_ranges: np.ndarray
 
 
@@ -80,6 +82,7 @@ def _finish(info: np.ndarray, layers: np.ndarray, layout: Layout) -> Columns:
         layout.run_starts[: used["runs"] + 1].copy(),
         layout.run_kinds[: used["runs"]].copy(),
         np.add(layout.codes[: first_codes.size].T, first_codes, order="C"),
+        layout.codes[: first_codes.size],
         layout.bin_ranges[: used["bins"]].copy(),
     )
 

@@ -65,9 +65,9 @@ def clear(sums: np.ndarray) -> None:
 
 
 @inlined
-def subtract(whole: np.ndarray, part: np.ndarray) -> None:
-    for index in range(whole.size):
-        whole[index] -= part[index]
+def add_signed(sums: np.ndarray, sign: float, other: np.ndarray) -> None:
+    for index in range(sums.size):
+        sums[index] += sign * other[index]
 
 
 @inlined

@@ -17,9 +17,9 @@ from adaboost_bench.trees.criteria import (
     MANY_CLASSES,
     Rules,
     add_rows,
+    add_signed,
     criterion_at,
     scoring_of,
-    subtract,
 )
 from adaboost_bench.trees.entries import CATEGORY
 from adaboost_bench.trees.narrowing import narrow, record_sums
@@ -209,6 +209,6 @@ def open_children(
     new_leaf(space.nodes, first.node, parent.depth + 1)
     new_leaf(space.nodes, second.node, parent.depth + 1)
     sum_up(columns, space, pairs, rules, slot + 1)
-    subtract(space.open_sums[slot, : first.width], space.open_sums[slot + 1])
+    add_signed(space.open_sums[slot, : first.width], -1.0, space.open_sums[slot + 1])
     for index in range(first.width):
         space.classes[slot + 1, index] = space.classes[slot, index]

@@ -10,8 +10,8 @@ from adaboost_bench.trees.compiling import inlined, signed, step
 from adaboost_bench.trees.criteria import (
     MANY_CLASSES,
     add_lanes,
+    add_signed,
     clear,
-    subtract,
     weight_of,
 )
 from adaboost_bench.trees.entries import NEW_VALUE
@@ -83,15 +83,15 @@ def add_vectors(
 
 
 @step
-def subtract_histogram(
-    parent: np.ndarray, child: np.ndarray, binned: np.ndarray, width: int
+def add_histogram(
+    histogram: np.ndarray, sign: float, other: np.ndarray, binned: np.ndarray, width: int
 ) -> None:
-    """Turn the parent's histogram into the other child's, neighbouring columns in one go."""
+    """Add or subtract another, neighbouring columns in one go."""
     first = 0
     for last in range(binned.shape[0]):
         if last + 1 == binned.shape[0] or binned[last + 1, 2] != binned[last, 3]:
             start, end = binned[first, 2] * width, binned[last, 3] * width
-            subtract(parent[start:end], child[start:end])
+            add_signed(histogram[start:end], sign, other[start:end])
             first = last + 1
 
 

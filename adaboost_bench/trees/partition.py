@@ -38,11 +38,10 @@ def value_at(cells: Cells, entry: int, feature: int) -> float:
 def mark_by_codes(columns: Columns, rows: np.ndarray, split: np.record, sides: np.ndarray) -> float:
     """Mark the sides of a split found in a histogram, and return its threshold."""
     column = columns.info[split.feature]
-    code_column, cut = np.uint32(column.code_column), column.first_code + split.cut
-    kept_left = column.first_code + column.n_bins if split.missing_side == LEFT else -1
+    codes, cut = columns.codes_by_column[column.code_column], split.cut
+    kept_left = column.n_bins if split.missing_side == LEFT else -1
     for row in rows:
-        code = columns.codes[row, code_column]
-        sides[row] = (code > cut) & (code != kept_left)
+        sides[row] = (codes[row] > cut) & (codes[row] != kept_left)
     if split.run == column.n_bins:
         return np.inf
     ranges = columns.bin_ranges[column.first_bin :]

@@ -113,7 +113,7 @@ def search_histograms(
         any_missing = row_of(run[run.size - 1]) == missing_bin
         counts = scratch[bins.shape[0] : 2 * bins.shape[0]]
         if least_rows > 1:
-            count_rows(counts, columns.codes, binned[column], rows)
+            count_rows(counts, columns.codes_by_column[binned[column, 1]], rows)
         first_side, end_side = missing_sides(scoring.criterion, any_missing)
         for side in range(first_side, end_side, -1):
             with_missing = any_missing and side == LEFT
@@ -129,11 +129,11 @@ def search_histograms(
 
 
 @inlined
-def count_rows(counts: np.ndarray, codes: np.ndarray, column: np.ndarray, rows: np.ndarray) -> None:
+def count_rows(counts: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> None:
     for index in range(counts.size):
         counts[index] = 0
     for row in rows:
-        counts[codes[row, column[1]] - column[2]] += 1
+        counts[codes[row]] += 1
 
 
 @inlined

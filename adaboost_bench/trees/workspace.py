@@ -55,7 +55,7 @@ class Workspace(NamedTuple):
     open_sums: np.ndarray  # (n_slots, width)
     classes: np.ndarray  # (n_slots, width): where each of those sums belongs in `sums`
     bounds: np.ndarray  # (n_slots, n_runs, 2): the node's stretch of each run
-    histograms: np.ndarray  # (n_slots, n_bins * width)
+    histograms: np.ndarray  # (n_slots + n_blocks - 1, n_bins * width); the last are for threads
     sides: np.ndarray  # (n_rows,) LEFT or RIGHT in the split being made
     splits: np.ndarray  # (n_blocks,) of SPLIT
     scratch_sums: np.ndarray  # (n_blocks, width or more), for two sets of sums
@@ -92,7 +92,9 @@ def new_workspace(
         open_sums=aligned_zeros(n_slots, width),
         classes=np.zeros((n_slots, width), np.uint32),
         bounds=np.zeros((n_slots, columns.run_kinds.size, 2), np.int64),
-        histograms=aligned_zeros(n_slots, (int(binned["n_bins"].sum()) + binned.size) * width),
+        histograms=aligned_zeros(
+            n_slots + n_blocks - 1, (int(binned["n_bins"].sum()) + binned.size) * width
+        ),
         sides=np.empty(n_rows, np.uint8),
         splits=np.zeros(n_blocks, SPLIT),
         scratch_sums=aligned_zeros(n_blocks, 2 * width + 16),
