@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -50,6 +51,8 @@ class Bench:
             stdout=subprocess.DEVNULL,
             stderr=(log := self.folder / f"{len(self.processes)}.log").open("w"),
             start_new_session=True,
+            # A shell's background job ignores Ctrl-C, and the command would inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         process.log = log
         self.processes.append(process)

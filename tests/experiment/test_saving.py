@@ -39,7 +39,7 @@ def test_a_saved_model_predicts_as_the_one_in_memory(tmp_path, name, multilabel)
     new.to_csv(tmp_path / "new.csv", index=False)
     save(model, tmp_path / "m")
     assert predict_file(tmp_path / "m", tmp_path / "new.csv", tmp_path / "out.csv") == len(new)
-    written = pd.read_csv(tmp_path / "out.csv")
+    written = pd.read_csv(tmp_path / "out.csv", engine="pyarrow")  # It loses no digit.
     pd.testing.assert_frame_equal(written, model.predict(new), check_exact=True, check_dtype=False)
     labels = ["wet", "cold", "dark"]
     right = written[labels] == new[labels] if multilabel else written.prediction == new.y
@@ -94,7 +94,7 @@ def test_classes_that_look_like_formulas_stay_text(tmp_path):
     frame.to_csv(tmp_path / "data.csv", index=False)
     save(trained({"path": tmp_path / "data.csv", "target": "y"}, "c45"), tmp_path / "m")
     predict_file(tmp_path / "m", tmp_path / "data.csv", tmp_path / "out.csv")
-    written = pd.read_csv(tmp_path / "out.csv")
+    written = pd.read_csv(tmp_path / "out.csv", engine="pyarrow")  # It loses no digit.
     assert written.prediction.unique().tolist() == ["'=1+1", "-1", "+", "'@x"]
 
 
