@@ -19,7 +19,7 @@ from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt, St
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from adaboost_bench.boosting.c45 import C45
-from adaboost_bench.boosting.estimator import Estimator, shares_of, take_input_tags
+from adaboost_bench.boosting.estimator import Estimator, capped, shares_of, take_input_tags
 from adaboost_bench.boosting.inputs import Schema, Training
 from adaboost_bench.boosting.loop import Distribution, History, Learner, boost
 from adaboost_bench.boosting.weak import Recipe, public_model
@@ -172,7 +172,7 @@ class Booster(Estimator):
             least = max(least, ceil(least_share * n_cases))
             estimator = C45(min_samples_leaf=least, max_depth=depth)
         threads = 1 if jobs == 1 else min(effective_n_jobs(jobs), cpu_count())
-        tree = TreeSettings(depth, least, max_bins, least_share, threads)
+        tree = TreeSettings(depth, capped(least), capped(max_bins), least_share, threads)
         return Recipe(estimator, tree, max_features, check_random_state(seed))
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
-from adaboost_bench.boosting.estimator import Estimator, shares_of
+from adaboost_bench.boosting.estimator import Estimator, capped, shares_of
 from adaboost_bench.boosting.inputs import Schema, Training
 from adaboost_bench.trees.c45 import C45Learner, C45Tree
 from adaboost_bench.trees.matrices import by_chunks, dense
@@ -56,8 +56,8 @@ class C45(Estimator):
             training.y,
             training.schema.classes.size,
             confidence=self.confidence,
-            min_samples_leaf=self.min_samples_leaf,
-            max_depth=self.max_depth,
+            min_samples_leaf=capped(self.min_samples_leaf),
+            max_depth=capped(self.max_depth),
         )
 
     def _adopt(self, tree: C45Tree, schema: Schema) -> Self:

@@ -63,6 +63,11 @@ def take_input_tags(tags: Tags, inner: Any) -> Tags:
     return tags
 
 
+def capped(count: Any) -> Any:
+    """Lower a count that no data can reach to one that kernels can hold, and double, in 64 bits."""
+    return None if count is None else min(int(count), 2**61)
+
+
 def shares_of(amounts: np.ndarray) -> np.ndarray:
     """Scale to a sum of 1, unless all are 0."""
     return amounts / (amounts.sum() or 1.0)

@@ -13,6 +13,9 @@ from sklearn.utils.validation import _check_sample_weight
 
 from adaboost_bench.trees.matrices import Matrix
 
+# Up to 2 to this power, two weights can be multiplied and any number of them added.
+_MOST_WEIGHT_BITS = 480
+
 
 @dataclass(frozen=True, eq=False)
 class Schema:
@@ -88,13 +91,14 @@ def read_training(X: Any, y: Any, sample_weight: Any, class_weight: Any) -> Trai
         raise ValueError(f"X has {matrix.shape[0]} rows and y has {len(targets)}.")
     weights = np.ones(len(targets))
     if sample_weight is not None:
-        weights = _check_sample_weight(sample_weight, matrix, dtype=np.float64)
+        weights = _summable(_check_sample_weight(sample_weight, matrix, dtype=np.float64))
     if (weights < 0).any():
         raise ValueError("sample_weight must not be negative.")
     if class_weight is not None:
         if label_dtype:
             raise ValueError("class_weight needs one class per row. Use sample_weight instead.")
-        weights = weights * _class_weights(class_weight, classes, targets, weights)
+        by_class = _summable(_class_weights(class_weight, classes, targets, weights))
+        weights = _summable(weights * by_class)
     if not weights.any():
         raise ValueError("Every row's weight is zero. At least one must be positive.")
     schema = Schema(matrix.shape[1], categories, classes, label_dtype)
@@ -106,6 +110,15 @@ def read_training(X: Any, y: Any, sample_weight: Any, class_weight: Any) -> Trai
     return training
 
 
+def _summable(weights: np.ndarray) -> np.ndarray:
+    """Divide huge weights by a power of 2, which keeps their ratios. None of them becomes 0."""
+    excess = np.frexp(weights.max())[1] - _MOST_WEIGHT_BITS
+    if excess <= 0:
+        return weights
+    scaled = np.maximum(np.ldexp(weights, -excess), np.finfo(float).tiny)
+    return np.where(weights > 0, scaled, weights)
+
+
 def encode_features(X: Any, categories: dict[int, pd.Index]) -> Matrix:
     """Nominal cells become indices. A value that was not declared counts as missing."""
     if categories:
@@ -114,9 +127,10 @@ def encode_features(X: Any, categories: dict[int, pd.Index]) -> Matrix:
             if position < X.shape[1]:
                 indices = values.get_indexer(X.iloc[:, position])
                 X.isetitem(position, np.where(indices < 0, np.nan, indices))
-    X = check_array(
-        X, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan", input_name="X"
-    )
+    with np.errstate(invalid="ignore"):  # The check adds up all cells, which may overflow.
+        X = check_array(
+            X, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan", input_name="X"
+        )
     if sparse.issparse(X):
         return sparse.csr_array(X)
     return X if X.flags.forc else np.ascontiguousarray(X)
