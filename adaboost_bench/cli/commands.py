@@ -186,6 +186,7 @@ def train(
     from adaboost_bench.api import load_configs
 
     (config,) = load_configs([source], target, overrides, imports=imports)
+    experiment.require_not_input(output, config.files)
     experiment.save(experiment.train(config, model, jobs=jobs), output)
     say(f"Wrote {output}.")
 

@@ -1,9 +1,10 @@
 """What a config may say under `dataset`."""
 
+from os import fsencode
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from adaboost_bench.datasets.catalog import CATALOG
 from adaboost_bench.datasets.formats import is_data_file, plain_stem
@@ -23,6 +24,17 @@ def _as_list(value: Any) -> Any:
     return (value,) if isinstance(value, str | int | float) else value
 
 
+def _possible_path(path: Path) -> Path:
+    if b"\0" in fsencode(path):
+        raise ValueError("a path cannot hold a NUL character")
+    try:
+        path.expanduser()
+    except RuntimeError:
+        raise ValueError(f"{path.parts[0]} is no user's home folder") from None
+    return path
+
+
+FilePath = Annotated[Path, AfterValidator(_possible_path)]
 Text = Annotated[str, BeforeValidator(_as_text)]
 Columns = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
 ServiceId = Annotated[int, Field(gt=0, lt=10**9)]
@@ -37,11 +49,11 @@ class DatasetSpec(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: Text | None = None
-    path: Path | None = None
+    path: FilePath | None = None
     uci: ServiceId | None = None
     openml: ServiceId | None = None
     target: Columns = ()
-    test_path: Path | None = None
+    test_path: FilePath | None = None
     sheet: Text | None = None
     drop: Columns = ()
     keep: Columns = ()

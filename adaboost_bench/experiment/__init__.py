@@ -4,7 +4,7 @@ from adaboost_bench.experiment.cache import cache_usage, clear_cache
 from adaboost_bench.experiment.checks import check_models
 from adaboost_bench.experiment.config import SPLITS, Claim, Config, Entry
 from adaboost_bench.experiment.defaults import default_config, default_config_text
-from adaboost_bench.experiment.files import replacing
+from adaboost_bench.experiment.files import replacing, require_not_input
 from adaboost_bench.experiment.loading import load_config, shipped_configs
 from adaboost_bench.experiment.metrics import FIT_SECONDS, METRICS, Metric
 from adaboost_bench.experiment.models import MODELS, Model
@@ -51,6 +51,7 @@ __all__ = [
     "load_config",
     "predict_file",
     "replacing",
+    "require_not_input",
     "run_experiment",
     "save",
     "shipped_configs",

@@ -211,6 +211,12 @@ class Config(Section):
         return self._source
 
     @property
+    def files(self) -> list[Path]:
+        """The config's own file and the data files that it names."""
+        data = (path for spec in self.dataset for path in (spec.path, spec.test_path) if path)
+        return [Path(self.source), *data]
+
+    @property
     def all_entries(self) -> list[Entry]:
         return [*self.algorithm, *self.baselines]
 

@@ -1,13 +1,21 @@
 """Writing a file so that it is either whole or as it was."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
 from adaboost_bench.errors import InputError
+
+
+def require_not_input(output: Path, inputs: Iterable[str | os.PathLike[str] | None]) -> None:
+    """Refuse to write over a file that the same command reads, by whatever name."""
+    for source in filter(None, inputs):
+        with suppress(OSError):  # One of the two does not exist.
+            if output.samefile(source):
+                raise InputError(f"{output}: is one of the inputs. Write to another file")
 
 
 @contextmanager

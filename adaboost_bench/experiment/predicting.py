@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from adaboost_bench.errors import InputError
-from adaboost_bench.experiment.files import replacing
+from adaboost_bench.experiment.files import replacing, require_not_input
 from adaboost_bench.experiment.saving import load
 from adaboost_bench.experiment.trained import TrainedModel
 
@@ -32,9 +32,7 @@ def predict_file(
             f"{model_path}: holds a bare estimator, which knows no columns. "
             "Use it from Python, or save a model with `adaboost-bench train`"
         )
-    for source in map(Path, (model_path, data_path)):
-        if out.exists() and source.exists() and out.samefile(source):
-            raise InputError(f"{out}: is one of the inputs. Write the predictions to another file")
+    require_not_input(out, (model_path, data_path))
     safe_classes = {name: spreadsheet_safe(name) for name in model.classes}
     n_rows = 0
     with replacing(out) as file:

@@ -10,15 +10,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
-from adaboost_bench.datasets import Feature, require_memory
+from adaboost_bench.datasets import DatasetSpec, Feature, require_memory
 from adaboost_bench.errors import InputError
 from adaboost_bench.experiment.encoding import Encoder
 from adaboost_bench.experiment.files import replacing
 from adaboost_bench.experiment.fitting import Fitted
 from adaboost_bench.experiment.models import MODELS
 from adaboost_bench.experiment.tasks import versions
-from adaboost_bench.experiment.trained import TrainedModel
+from adaboost_bench.experiment.trained import TrainedModel, reading_of
 
 FORMAT = "adaboost-bench model"
 VERSION = 1
@@ -143,12 +144,14 @@ def _restore(header: dict[str, Any], arrays: Arrays) -> Any:
     ]
     if (about := header["trained"]) is None:
         return estimators[0]
-    features = tuple(Feature(f["name"], f["kind"], tuple(f["values"])) for f in about["features"])
+    features = TypeAdapter(tuple[Feature, ...]).validate_python(about["features"])
     encoder = Encoder(features, about["categorical"], about["sparse"], **folders["encoder"])
-    classes, known = tuple(about["classes"]), np.array(about["known"], dtype=int)
+    classes = TypeAdapter(tuple[str, ...]).validate_python(about["classes"])
+    known = np.array(about["known"], dtype=int)
+    reading = reading_of(DatasetSpec(path=Path(), **about["reading"]))
     fitted = Fitted(estimators, known, len(classes), about["is_multilabel"], about["per_label"])
     model = TrainedModel(
-        about["name"], classes, about["n_rows"], about["tuned"], about["reading"], encoder, fitted
+        about["name"], classes, about["n_rows"], about["tuned"], reading, encoder, fitted
     )
     model.answer(np.zeros((1, len(features))))  # Parts that do not fit together fail here.
     return model

@@ -108,8 +108,13 @@ def train(
             forget_data()
 
 
+def reading_of(spec: datasets.DatasetSpec) -> dict[str, Any]:
+    """The options for reading files that a model keeps from its training data."""
+    return spec.model_dump(include={"encoding", "decimal", "day_first"})
+
+
 def _fit_all_rows(recipe: Recipe, dataset: datasets.Dataset, config: Config) -> TrainedModel:
-    reading = config.dataset[0].model_dump(include={"encoding", "decimal", "day_first"})
+    reading = reading_of(config.dataset[0])
     seed, split = config.evaluation.seed, Split({"train": np.arange(len(dataset.y))})
     tuned = tune(recipe, dataset, split.train, seed)
     (trial,) = trials([recipe.with_parameters(tuned)], dataset, split, seed)

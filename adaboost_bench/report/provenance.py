@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict, fields
 from datetime import UTC, datetime
+from os.path import realpath
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ def full_config(config: Config) -> dict[str, Any]:
     for written, entry in zip(entries, config.all_entries, strict=True):
         written["preprocess"] = entry.preprocess.model_dump(mode="json", exclude_unset=True)
     for spec in record["dataset"]:
-        spec.update({key: str(Path(spec[key]).resolve()) for key in _PATH_KEYS if spec[key]})
+        spec.update({key: realpath(spec[key]) for key in _PATH_KEYS if spec[key]})
     return record
 
 

@@ -80,6 +80,28 @@ def test_init_prints_the_config_of_a_run_without_one(cli, snapshot, no_drawing):
     assert snapshot("results/plants")["provenance.json"] == first["provenance.json"]
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("plants.csv", "--target", "kind", "-o", "plants.csv"),
+        ("small.yaml", "--set", "algorithm=c45", "-o", "plants.csv"),
+        ("small.yaml", "--set", "algorithm=c45", "-o", "small.yaml"),
+    ],
+)
+def test_train_never_writes_over_its_input(cli, arguments):
+    before = Path(arguments[-1]).read_bytes()
+    run = cli("train", *arguments)
+    assert (run.status, "is one of the inputs" in run.err) == (2, True)
+    assert Path(arguments[-1]).read_bytes() == before
+
+
+@pytest.mark.parametrize("path", ["loop.csv", "~nobody-at-all/plants.csv", "x" * 300 + ".csv"])
+def test_a_path_that_leads_nowhere_is_refused(cli, path):
+    Path("loop.csv").symlink_to("loop.csv")
+    run = cli("run", "small.yaml", "--set", f"dataset.path={path}")
+    assert (run.status, path[:8] in run.err) == (2, True)
+
+
 def test_train_refuses_a_baseline(cli):
     run = cli("train", "small.yaml", "--model", "knn", "-o", "knn.model")
     assert (run.status, "KNeighborsClassifier" in run.err) == (2, True)

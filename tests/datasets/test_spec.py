@@ -32,6 +32,7 @@ def test_each_source_has_a_label_and_survives_json(value, label):
         ({"target": "y"}, "give a catalog name"),
         ({"name": "iris", "targt": "y"}, "targt"),
         ({"uci": 0}, "greater than 0"),
+        ({"path": "a\0.csv"}, "NUL"),
     ],
 )
 def test_bad_specs_are_refused(value, message):

@@ -43,6 +43,23 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(bench, undisturbed_t
     assert not (bench.folder / "elsewhere").exists()
 
 
+def test_each_data_set_is_sent_once(bench, monkeypatch):
+    _, address = start_scheduler(bench)
+    start_worker(bench, address)
+    sent, submit = [], cluster.Cluster._submit
+
+    def record(self, kind, function, *arguments):
+        sent.append((kind, sum(len(each) for each in arguments if isinstance(each, bytes))))
+        return submit(self, kind, function, *arguments)
+
+    monkeypatch.setattr(cluster.Cluster, "_submit", record)
+    results = run(["digits", "breast_cancer"], "naive_bayes", options={"scheduler": address})
+    data, fits = ([size for kind, size in sent if kind == wanted] for wanted in ("data", "fit"))
+    # Each has five folds of the model, and five of the majority class.
+    assert (len(data), len(fits), len(results.failures)) == (2, 20, 0)
+    assert max(fits) < min(data) / 2
+
+
 def test_a_scheduler_that_dies_ends_the_run_with_a_message(bench):
     scheduler, address = start_scheduler(bench)
     start_worker(bench, address)

@@ -129,6 +129,24 @@ def test_cut_foreign_and_newer_files_are_refused(model_file, tmp_path):
             load(rewritten(other, change))
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b'"name": "colour"', b'"name": 1'),
+        (b'"kind": "number"', b'"kind": "other"'),
+        (b'"yes"', b"[]"),
+        (b'"day_first"', b'"other"'),
+        (b'"decimal": null', b'"decimal": 7'),
+    ],
+)
+def test_a_header_of_the_wrong_types_is_refused(model_file, old, new):
+    def change(members):
+        members["model.json"] = members["model.json"].replace(old, new)
+
+    with pytest.raises(InputError, match="damaged"):
+        load(rewritten(model_file, change))
+
+
 def test_an_array_of_objects_is_not_unpickled(model_file, tmp_path):
     np.save(tmp_path / "objects.npy", np.array([{}]), allow_pickle=True)
     objects = {"encoder/fill.npy": (tmp_path / "objects.npy").read_bytes()}
