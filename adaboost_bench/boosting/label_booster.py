@@ -71,6 +71,11 @@ class LabelBooster(Booster):
         "early_stopping": ["boolean"],
     }
 
+    @property
+    def expands_pairs(self) -> bool:
+        """Whether a fit copies each row once for every label."""
+        return self.estimator not in ("hamming", "cart")
+
     def _distribution(self, signs: np.ndarray, weights: np.ndarray, steps: Steps) -> CellWeights:
         raise NotImplementedError
 

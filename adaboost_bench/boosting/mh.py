@@ -15,7 +15,7 @@ from adaboost_bench.trees.learners import LeafVotes
 class HammingWeights(CellWeights):
     def __init__(self, signs: np.ndarray, row_weights: np.ndarray, steps: Steps) -> None:
         super().__init__(signs, steps)
-        shares = row_weights / (row_weights.sum() * signs.shape[1])
+        shares = np.maximum(row_weights / (row_weights.sum() * signs.shape[1]), LEAST_WEIGHT)
         self.weights = np.repeat(shares[:, None], signs.shape[1], axis=1)
 
     def move(self, votes: LeafVotes, alpha: float) -> float:

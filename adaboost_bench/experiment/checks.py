@@ -36,9 +36,11 @@ def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Any]:
     """Refuse a recipe that cannot work on the data. Returns the estimators it may fit."""
     estimators = _checked_estimators(recipe.model_name, recipe.parameters, recipe.tune)
     _check_class_weights(recipe, dataset)
-    copies = len(dataset.classes) if recipe.preprocess.multilabel == "pt5" else 1
-    for needs in {needs_of(recipe, estimator, dataset) for estimator in estimators}:
-        require_room(dataset, needs, copies)
+    is_pt5 = recipe.preprocess.multilabel == "pt5"
+    for estimator in estimators:
+        expands = is_pt5 or getattr(estimator, "expands_pairs", False)
+        copies = len(dataset.classes) if expands else 1
+        require_room(dataset, needs_of(recipe, estimator, dataset), copies)
     return estimators
 
 

@@ -128,7 +128,10 @@ def require_room(dataset: Dataset, needs: Needs, copies_of_rows: int = 1) -> Non
     if _stays_sparse(dataset, needs):
         n_cells = 2 * (dataset.X.size + len(dataset.y))
     if copies_of_rows > 1:
-        what = f"PT5, which repeats each row {copies_of_rows} times (try `multilabel: per_label`),"
+        what = (
+            f"PT5, which repeats each row {copies_of_rows} times "
+            "(try `multilabel: per_label`, or for MH and MR `estimator: hamming`),"
+        )
     elif max(widths) > 1:
         widest = dataset.features[int(np.argmax(widths))].name
         what = (

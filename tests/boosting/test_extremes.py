@@ -29,6 +29,12 @@ def test_only_the_ratios_of_huge_weights_count(booster):
     assert np.array_equal(both, expected)
 
 
+def test_mh_over_c45_takes_weights_too_small_to_have_a_share():
+    classes = X[:, 0] > 0
+    model = AdaBoostMH("c45", n_estimators=2).fit(X, classes, np.tile([1e308, 1e-308], 30))
+    assert np.array_equal(model.predict(X[::2]), classes[::2])
+
+
 @pytest.mark.parametrize("weights", [[1e308, 1e308], [1e308, 1e-308]])
 def test_c45_learns_from_huge_weights(weights):
     classes = X[:, 0] > 0

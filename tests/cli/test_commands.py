@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from adaboost_bench.datasets import CATALOG
-from adaboost_bench.experiment import METRICS, MODELS, shipped_configs
+from adaboost_bench.datasets import CATALOG, limits
+from adaboost_bench.experiment import METRICS, MODELS, encoding, shipped_configs
 
 COMMANDS = ["run", "init", "inspect", "check", "train", "predict", "list", "reproduce", "cache"]
 
@@ -100,6 +100,17 @@ def test_a_path_that_leads_nowhere_is_refused(cli, path):
     Path("loop.csv").symlink_to("loop.csv")
     run = cli("run", "small.yaml", "--set", f"dataset.path={path}")
     assert (run.status, path[:8] in run.err) == (2, True)
+
+
+@pytest.mark.parametrize(("tree", "status"), [("c45", 2), ("hamming", 0)])
+def test_pairs_that_would_not_fit_are_refused_before_any_fit(cli, monkeypatch, tree, status):
+    def require_memory(n_bytes, what):
+        limits.require_memory(n_bytes * 1e12, what)
+
+    monkeypatch.setattr(encoding, "require_memory", require_memory)
+    entry = f"algorithm={{model: adaboost_mh, estimator: {tree}, n_estimators: 1}}"
+    run = cli("train", "small.yaml", "--set", entry, "--jobs", "1", "-o", "mh.model")
+    assert (run.status, "repeats each row 2 times" in run.err) == (status, status == 2)
 
 
 def test_train_refuses_a_baseline(cli):
