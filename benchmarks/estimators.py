@@ -19,7 +19,7 @@ from adaboost_bench import (
     AdaBoostSAMME,
 )
 from benchmarks.data import problem
-from benchmarks.race import Result, in_turn, race_fits
+from benchmarks.race import Result, in_turn, race_each, race_fits
 
 # (data, booster, depths, rounds). SAMME stands in where M1 would stop. The quick cases come first.
 CLASS_CASES = [
@@ -28,8 +28,8 @@ CLASS_CASES = [
     ("bank", AdaBoost, (1, 7), 50),
     ("uci/letter", AdaBoostSAMME, (1, 7), 50),
     ("dense 5000x20x2", AdaBoost, (1, 7), 50),
-    ("bank", AdaBoost, (20,), 50),
-    ("uci/letter", AdaBoostM1, (20,), 50),
+    ("bank", AdaBoost, (20,), 25),
+    ("uci/letter", AdaBoostM1, (20,), 25),
     ("iris", AdaBoostSAMME, (1,), 50),
     ("uci/sonar", AdaBoost, (1, 3), 50),
     ("dense 1000x20x2", AdaBoost, (1, 3), 50),
@@ -79,17 +79,26 @@ def lightgbm_like(booster: Any, **settings: Any) -> Any:
     )
 
 
+_RACES: dict[tuple[str, str], list[Result]] = {}
+
+
+def _exact_and_binned(quick: bool) -> Iterator[list[Result]]:
+    """One race serves both tables, since scikit-learn's fits are most of its time."""
+    for name, setting, ours in _class_cases(quick):
+        if (name, setting) not in _RACES:
+            both, peer = [ours, clone(ours).set_params(max_bins=255)], scikit_learn_like(ours)
+            _RACES[name, setting] = race_each(name, setting, problem(name), both, peer)
+        yield _RACES[name, setting]
+
+
 def exact(quick: bool) -> Iterator[Result]:
     """Fit with exact splits; peer: scikit-learn. Target: 25, and 10 from 1,000 rows up."""
-    for name, setting, ours in _class_cases(quick):
-        yield race_fits(name, setting, problem(name), ours, scikit_learn_like(ours))
+    return (results[0] for results in _exact_and_binned(quick))
 
 
 def binned(quick: bool) -> Iterator[Result]:
     """Fit with max_bins=255; peer: scikit-learn. Target: 40."""
-    for name, setting, ours in _class_cases(quick):
-        ours.set_params(max_bins=255)
-        yield race_fits(name, setting, problem(name), ours, scikit_learn_like(ours))
+    return (results[1] for results in _exact_and_binned(quick))
 
 
 def lightgbm(quick: bool) -> Iterator[Result]:
@@ -124,7 +133,7 @@ def pairs(quick: bool) -> Iterator[Result]:
     for name in LABEL_SETS[: 3 if quick else None]:
         kind, depth = (AdaBoostMR, 20) if name == "yeast" else (AdaBoostMH, 5)
         ours = kind("cart", confidence_rated=False, threshold="sign", max_depth=depth)
-        ours.set_params(n_estimators=10 if quick else 50)
+        ours.set_params(n_estimators=10 if quick else 25)
         setting, peer = f"{kind.__name__}, depth {depth}", PT5(scikit_learn_like(ours))
         yield race_fits(name, setting, problem(name), ours, peer)
 

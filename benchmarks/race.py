@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import inf, nan
 from statistics import geometric_mean
 from time import perf_counter
@@ -102,13 +103,22 @@ def with_rounds(model: Any, n_rounds: float) -> Any:
     )
 
 
-def race_fits(name: str, setting: str, data: Problem, ours: Any, peer: Any) -> Result:
-    """If one booster stops sooner, both are timed again for just those rounds."""
-    for model in (ours, peer):
+def race_each(name: str, setting: str, data: Problem, ours: list[Any], peer: Any) -> list[Result]:
+    """Race several of ours against one peer. If one stops sooner, all run again that long."""
+    models = [*ours, peer]
+    for model in models:
         warm_up(model, data.X, data.y)
-    times = in_turn(lambda: ours.fit(data.X, data.y), lambda: peer.fit(data.X, data.y))
-    fewest = min(rounds_fitted(ours), rounds_fitted(peer))
-    if fewest < ours.n_estimators:
-        return race_fits(name, setting, data, with_rounds(ours, fewest), with_rounds(peer, fewest))
-    setting = f"{setting}, {fewest} rounds"
-    return Result(name, setting, *times, accuracy(ours, data), accuracy(peer, data))
+    *times, peer_time = in_turn(*(partial(model.fit, data.X, data.y) for model in models))
+    fewest = min(map(rounds_fitted, models))
+    if fewest < ours[0].n_estimators:
+        shorter = [with_rounds(model, fewest) for model in ours]
+        return race_each(name, setting, data, shorter, with_rounds(peer, fewest))
+    setting, peer_accuracy = f"{setting}, {fewest} rounds", accuracy(peer, data)
+    return [
+        Result(name, setting, time, peer_time, accuracy(model, data), peer_accuracy)
+        for model, time in zip(ours, times, strict=True)
+    ]
+
+
+def race_fits(name: str, setting: str, data: Problem, ours: Any, peer: Any) -> Result:
+    return race_each(name, setting, data, [ours], peer)[0]
