@@ -6,7 +6,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from adaboost_bench.datasets import CATALOG, Dataset, is_data_file, load_dataset
+from adaboost_bench.datasets import CATALOG, Dataset, Unlabelled, is_data_file, load_to_inspect
 from adaboost_bench.errors import InputError, suggestion
 from adaboost_bench.experiment import (
     Config,
@@ -83,13 +83,13 @@ def _is_data(source: Source, targets: Sequence[str]) -> bool:
 
 def load_datasets(
     source: str, targets: Sequence[str], overrides: Sequence[str], imports: Sequence[str]
-) -> Iterator[Dataset]:
+) -> Iterator[Dataset | Unlabelled]:
     """The data that an argument names, itself or through a config."""
     written: Source = source
     if _is_data(source, targets):
         spec = {"name" if source in CATALOG else "path": source, "target": list(targets)}
         written = {"dataset": spec, "algorithm": "adaboost_mh"}
-    return map(load_dataset, load_config(written, overrides=overrides, imports=imports).dataset)
+    return map(load_to_inspect, load_config(written, overrides=overrides, imports=imports).dataset)
 
 
 def load_configs(

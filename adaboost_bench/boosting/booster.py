@@ -10,7 +10,6 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from joblib import cpu_count, effective_n_jobs
 from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import accuracy_score
@@ -19,7 +18,13 @@ from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt, St
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from adaboost_bench.boosting.c45 import C45
-from adaboost_bench.boosting.estimator import Estimator, capped, shares_of, take_input_tags
+from adaboost_bench.boosting.estimator import (
+    Estimator,
+    capped,
+    shares_of,
+    take_input_tags,
+    thread_count,
+)
 from adaboost_bench.boosting.inputs import Schema, Training
 from adaboost_bench.boosting.loop import Distribution, History, Learner, boost
 from adaboost_bench.boosting.weak import Recipe, public_model
@@ -166,12 +171,11 @@ class Booster(Estimator):
         depth, least, least_share, max_features, max_bins = (
             self._setting(name, training) for name in _TREE_PARAMETERS
         )
-        estimator, jobs = self.estimator, self.n_jobs or 1
+        estimator, threads = self.estimator, thread_count(self.n_jobs)
         if estimator == "c45":
             n_cases = training.y.size if self._bounded_loss == "error" else training.relevant.size
             least = max(least, ceil(least_share * n_cases))
             estimator = C45(min_samples_leaf=least, max_depth=depth)
-        threads = 1 if jobs == 1 else min(effective_n_jobs(jobs), cpu_count())
         tree = TreeSettings(depth, capped(least), capped(max_bins), least_share, threads)
         return Recipe(estimator, tree, max_features, check_random_state(seed))
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from joblib import cpu_count, effective_n_jobs
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -66,6 +67,10 @@ def take_input_tags(tags: Tags, inner: Any) -> Tags:
 def capped(count: Any) -> Any:
     """Lower a count that no data can reach to one that kernels can hold, and double, in 64 bits."""
     return None if count is None else min(int(count), 2**61)
+
+
+def thread_count(n_jobs: int | None) -> int:
+    return 1 if n_jobs in (None, 1) else min(effective_n_jobs(n_jobs), cpu_count())
 
 
 def shares_of(amounts: np.ndarray) -> np.ndarray:

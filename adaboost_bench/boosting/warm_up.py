@@ -4,8 +4,9 @@ import warnings
 from typing import Any
 
 import numpy as np
+from numba import types
 
-from adaboost_bench.boosting.estimator import Estimator
+from adaboost_bench.boosting.estimator import Estimator, thread_count
 from adaboost_bench.trees.c45.growing import grow as grow_c45
 from adaboost_bench.trees.compiling import is_cached
 from adaboost_bench.trees.grower import grow
@@ -13,9 +14,23 @@ from adaboost_bench.trees.grower import grow
 
 def needs_compiling(estimator: Any) -> bool:
     """Whether the slowest kernel of this estimator has yet to be compiled."""
-    return isinstance(estimator, Estimator) and not is_cached(
-        grow_c45 if getattr(estimator, "uses_c45", False) else grow
-    )
+    if not isinstance(estimator, Estimator):
+        return False
+    if getattr(estimator, "uses_c45", False):
+        return not is_cached(grow_c45)
+    parameters = estimator.get_params(deep=False)
+    if not isinstance(parameters["estimator"], str):
+        return False
+    return not _has_variant(grow, threaded=thread_count(parameters["n_jobs"]) > 1)
+
+
+def _has_variant(kernel: Any, *, threaded: bool) -> bool:
+    """The grower is compiled apart for one thread, when its last argument is None, and for more."""
+    if not hasattr(kernel, "signatures"):  # Compiling is switched off.
+        return True
+    # Numba has no public way to ask which signatures are on disk.
+    on_disk = [signature for signature, *_ in kernel._cache._cache_file._load_index()]
+    return any((each[-1] != types.none) == threaded for each in (*kernel.signatures, *on_disk))
 
 
 def compile_for(estimator: Any) -> None:

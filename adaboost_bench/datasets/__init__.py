@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from adaboost_bench.datasets.catalog import CATALOG
-    from adaboost_bench.datasets.dataset import Dataset, Feature
+    from adaboost_bench.datasets.dataset import Dataset, Feature, Unlabelled
     from adaboost_bench.datasets.download import cache_folder
     from adaboost_bench.datasets.formats import is_data_file
     from adaboost_bench.datasets.frames import frame_as_file
     from adaboost_bench.datasets.limits import require_memory
-    from adaboost_bench.datasets.load import load_dataset, read_features
+    from adaboost_bench.datasets.load import load_dataset, load_to_inspect, read_features
     from adaboost_bench.datasets.spec import DatasetSpec
 
 __all__ = [
@@ -18,10 +18,12 @@ __all__ = [
     "Dataset",
     "DatasetSpec",
     "Feature",
+    "Unlabelled",
     "cache_folder",
     "frame_as_file",
     "is_data_file",
     "load_dataset",
+    "load_to_inspect",
     "read_features",
     "require_memory",
 ]
@@ -32,10 +34,12 @@ _MODULES = {
     "Dataset": "dataset",
     "DatasetSpec": "spec",
     "Feature": "dataset",
+    "Unlabelled": "dataset",
     "cache_folder": "download",
     "frame_as_file": "frames",
     "is_data_file": "formats",
     "load_dataset": "load",
+    "load_to_inspect": "load",
     "read_features": "load",
     "require_memory": "limits",
 }

@@ -1,4 +1,4 @@
-"""The one type that every name, file and service becomes."""
+"""The one type that every name, file and service becomes, once it has a target."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -51,3 +51,20 @@ class Dataset:
     @property
     def is_multilabel(self) -> bool:
         return self.y.ndim == 2
+
+    @property
+    def class_counts(self) -> dict[str, int]:
+        """How many rows have each class or label."""
+        y, classes = self.y, self.classes
+        counts = y.sum(axis=0) if self.is_multilabel else np.bincount(y, minlength=len(classes))
+        return dict(zip(classes, map(int, counts), strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Unlabelled:
+    """Every column of data that names no target, with the fields of a `Dataset`."""
+
+    name: str
+    X: np.ndarray | sparse.csr_array
+    features: tuple[Feature, ...]
+    notices: tuple[str, ...]

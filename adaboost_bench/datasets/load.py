@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from adaboost_bench.datasets.dataset import Dataset, Feature
+from adaboost_bench.datasets.dataset import Dataset, Feature, Unlabelled
 from adaboost_bench.datasets.leaks import (
     check_target_copies,
     identifier_reason,
@@ -36,6 +36,16 @@ def load_dataset(spec: DatasetSpec) -> Dataset:
     source = open_source(spec)
     with blaming(source.title):
         return _prepare(source, spec)
+
+
+def load_to_inspect(spec: DatasetSpec) -> Dataset | Unlabelled:
+    """As `load_dataset`, but data that names no target is given as it was read."""
+    source = open_source(spec)
+    with blaming(source.title):
+        if source.table.targets:
+            return _prepare(source, spec)
+        table = as_nominal(source.table, _nominal_columns(source, spec))
+    return Unlabelled(spec.label, table.cells, table.features, tuple(source.notices))
 
 
 def read_features(
@@ -87,7 +97,7 @@ def _prepare(source: Source, spec: DatasetSpec) -> Dataset:
         choices = listing(names, 20)
         raise InputError(f"say which column to predict, with `target` or --target: {choices}.")
     targets = find_columns(source.table.targets, names, "the target")
-    nominal = find_columns(spec.nominal, names, "named under `nominal`")
+    nominal = _nominal_columns(source, spec)
     group = find_columns(spec.group_columns, names, "the `group`")
     kept = {names[index] for index in find_columns(spec.keep, names, "named under `keep`")}
     if set(targets) & set(group):
@@ -135,6 +145,10 @@ def _prepare(source: Source, spec: DatasetSpec) -> Dataset:
         files=source.files,
         notices=tuple(notices),
     )
+
+
+def _nominal_columns(source: Source, spec: DatasetSpec) -> list[int]:
+    return find_columns(spec.nominal, source.table.names, "named under `nominal`")
 
 
 def _read_targets(

@@ -1,21 +1,16 @@
-"""All that can be refused before the first fit, and the compiling that comes next."""
+"""All that can be refused before the first fit."""
 
-import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
-
-import numpy as np
 
 from adaboost_bench.datasets import Dataset
 from adaboost_bench.errors import InputError, blaming
 from adaboost_bench.experiment.config import Config, Entry
 from adaboost_bench.experiment.encoding import require_room
-from adaboost_bench.experiment.fitting import compiled_parts, needs_of, warm_up, weights_by_class
+from adaboost_bench.experiment.fitting import needs_of, weights_by_class
 from adaboost_bench.experiment.models import build, find_model, models_within
 from adaboost_bench.experiment.sweep import settings
 from adaboost_bench.experiment.tasks import Recipe
-
-_log = logging.getLogger(__name__)
 
 
 def missing_library(entry: Entry) -> str | None:
@@ -93,7 +88,7 @@ def _check_class_weights(recipe: Recipe, dataset: Dataset) -> None:
 
 
 def rare_class_notice(dataset: Dataset, n_folds: int) -> str | None:
-    counts = class_counts(dataset)
+    counts = dataset.class_counts
     rare = [f"{name} ({n})" for name, n in counts.items() if 0 < n < max(n_folds, 2)]
     if not rare:
         return None
@@ -103,21 +98,3 @@ def rare_class_notice(dataset: Dataset, n_folds: int) -> str | None:
         f"{', '.join(rare[:10])}{' and others' * (len(rare) > 10)}. "
         "One that a model's training rows lack counts as an error wherever it occurs."
     )
-
-
-def class_counts(dataset: Dataset) -> dict[str, int]:
-    y, classes = dataset.y, dataset.classes
-    counts = y.sum(axis=0) if dataset.is_multilabel else np.bincount(y, minlength=len(classes))
-    return dict(zip(classes, map(int, counts), strict=True))
-
-
-def compile_once(estimators: Iterable[Any]) -> None:
-    """Fill Numba's disk cache here, so that no worker has to compile."""
-    if not (ours := [part for estimator in estimators for part in compiled_parts(estimator)]):
-        return
-    from adaboost_bench.boosting import needs_compiling
-
-    if uncompiled := list(filter(needs_compiling, ours)):
-        _log.warning("Compiling the trees. This happens once.")
-        for estimator in uncompiled:
-            warm_up(estimator)

@@ -16,8 +16,9 @@ from threadpoolctl import ThreadpoolController
 from adaboost_bench.datasets import Dataset
 from adaboost_bench.errors import InputError
 from adaboost_bench.experiment import encoding
+from adaboost_bench.experiment.compiling import warm_up
 from adaboost_bench.experiment.diagnostics import diagnose
-from adaboost_bench.experiment.fitting import Fitted, fit, needs_of, sample_weights, warm_up
+from adaboost_bench.experiment.fitting import Fitted, fit, needs_of, sample_weights
 from adaboost_bench.experiment.metrics import METRICS, Answers, score
 from adaboost_bench.experiment.models import build
 from adaboost_bench.experiment.results import Outcome

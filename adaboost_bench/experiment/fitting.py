@@ -1,7 +1,6 @@
 """Fitting one recipe to prepared rows, and reading its answers in the data's own classes."""
 
 import warnings
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +16,6 @@ from adaboost_bench.experiment.tasks import Recipe
 
 # Stands for the score of a class or label that the training rows leave in no doubt.
 _CERTAIN = 1e9
-_warmed_up: set[tuple[type, str]] = set()
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,24 +104,6 @@ def needs_of(recipe: Recipe, estimator: Any, dataset: Dataset) -> Needs:
 
 def _uses_c45(estimator: Any) -> bool:
     return bool(getattr(estimator, "uses_c45", False))
-
-
-def compiled_parts(estimator: Any) -> list[Any]:
-    """This package's estimators among an estimator and its parameters."""
-    return [
-        part for part in (estimator, *estimator.get_params().values()) if hasattr(part, "uses_c45")
-    ]
-
-
-def warm_up(estimator: Any) -> None:
-    """Compile or load an estimator's kernels, once a process, so that no fit's time has that."""
-    for part in compiled_parts(estimator):
-        if (kind := (type(part), str(getattr(part, "estimator", "")))) not in _warmed_up:
-            from adaboost_bench.boosting import compile_for
-
-            with suppress(ValueError):  # A classifier inside it may not suit a toy fit.
-                compile_for(part)
-            _warmed_up.add(kind)
 
 
 def fit(recipe: Recipe, dataset: Dataset, rows: np.ndarray, X: Any, seed: int) -> Fitted:

@@ -14,8 +14,9 @@ from scipy import sparse
 from adaboost_bench.datasets import Dataset
 from adaboost_bench.errors import InputError, blaming
 from adaboost_bench.experiment.cache import CacheMode, FoldCache
-from adaboost_bench.experiment.checks import check_recipe, class_counts, compile_once
+from adaboost_bench.experiment.checks import check_recipe
 from adaboost_bench.experiment.cluster import Cluster
+from adaboost_bench.experiment.compiling import compile_once
 from adaboost_bench.experiment.config import Config, Entry
 from adaboost_bench.experiment.metrics import FIT_SECONDS, METRICS
 from adaboost_bench.experiment.models import can_be_saved, find_model
@@ -208,7 +209,7 @@ def summarise(dataset: Dataset, config: Config) -> DataSummary:
         n_missing=int(np.isnan(X.data if sparse.issparse(X) else X).sum()),
         n_groups=None if dataset.groups is None else len(np.unique(dataset.groups)),
         targets=dataset.targets,
-        classes=class_counts(dataset),
+        classes=dataset.class_counts,
         is_multilabel=dataset.is_multilabel,
         positive=positive,
         standard_test=dataset.test_rows is not None and config.evaluation.test_size is None,

@@ -12,7 +12,8 @@ import pandas as pd
 
 from adaboost_bench import datasets
 from adaboost_bench.errors import InputError, blaming, suggestion
-from adaboost_bench.experiment.checks import check_recipe, compile_once
+from adaboost_bench.experiment.checks import check_recipe
+from adaboost_bench.experiment.compiling import compile_once
 from adaboost_bench.experiment.config import Config, Entry
 from adaboost_bench.experiment.encoding import Encoder
 from adaboost_bench.experiment.evaluating import describe, forget_data, trials, tune
@@ -24,6 +25,8 @@ from adaboost_bench.experiment.workers import interruptibly
 
 _log = logging.getLogger(__name__)
 _CELLS_AT_ONCE = 4_000_000
+# Threads need a kernel of their own, which takes longer to compile than smaller data takes to fit.
+_LEAST_CELLS_FOR_THREADS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +91,7 @@ class TrainedModel:
 def train(
     config: Config, model_name: str | None = None, *, jobs: int | None = None
 ) -> TrainedModel:
-    """Fit an entry, by default the first algorithm, on all rows, with `jobs` threads."""
+    """Fit an entry, by default the first algorithm, on all rows, with at most `jobs` threads."""
     from joblib import cpu_count
 
     entry = _entry_to_train(config, model_name)
@@ -96,7 +99,8 @@ def train(
     for notice in dataset.notices:
         _log.warning("%s", notice)
     recipe = Recipe.of(config, entry, dataset)
-    if "n_jobs" in recipe.model.parameters() and "n_jobs" not in recipe.tune:
+    is_large = dataset.X.shape[0] * dataset.X.shape[1] >= _LEAST_CELLS_FOR_THREADS
+    if is_large and "n_jobs" in recipe.model.parameters() and "n_jobs" not in recipe.tune:
         recipe.parameters.setdefault("n_jobs", jobs or cpu_count())
     with blaming(config.source, f"models.{entry.name}"):
         interruptibly(compile_once, check_recipe(recipe, dataset))

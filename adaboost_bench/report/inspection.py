@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from adaboost_bench.datasets import Dataset, Feature
+from adaboost_bench.datasets import Dataset, Feature, Unlabelled
 from adaboost_bench.report.cases import titled
 from adaboost_bench.report.diagnostics import NO_FINDINGS, class_table
 from adaboost_bench.report.document import Block, Bullets, Heading, Paragraph, Table, count
@@ -13,33 +13,42 @@ _MOST_COLUMNS = 200
 _MOST_VALUES = 5
 
 
-def describe(data: Dataset) -> list[Block]:
-    cells = data.X if isinstance(data.X, np.ndarray) else data.X.data
-    kinds = Counter(feature.kind for feature in data.features)
-    facts = [
-        f"{count(len(data.y), 'row')}, {count(len(data.features), 'feature')} "
-        f"({', '.join(f'{number:,} {kind}' for kind, number in kinds.items())}), "
-        f"{count(int(np.isnan(cells).sum()), 'missing cell')}.",
-        f"Target: {', '.join(data.targets)}.",
-    ]
+def describe(data: Dataset | Unlabelled) -> list[Block]:
+    if isinstance(data, Unlabelled):
+        advice = "Name the column to predict, with `target` or --target, to see classes and leaks."
+        return [
+            Heading(data.name),
+            Paragraph(_size(data, "column")),
+            _column_table(data),
+            Bullets([*data.notices, advice]),
+        ]
+    facts = [_size(data, "feature"), f"Target: {', '.join(data.targets)}."]
     if data.positive is not None:
         facts.append(f"The positive class is {data.classes[data.positive]}.")
     if data.test_rows is not None:
         facts.append(f"The standard test set has {count(len(data.test_rows), 'row')}.")
     if data.groups is not None:
         facts.append(f"Splits keep each of {count(len(np.unique(data.groups)), 'group')} together.")
-    sizes = data.y.sum(0) if data.is_multilabel else np.bincount(data.y, None, len(data.classes))
-    classes = dict(zip(data.classes, map(int, sizes), strict=True))
     return [
         Heading(titled(data.name, data.leaks_targets)),
         Paragraph(" ".join(facts)),
         _column_table(data),
-        class_table(classes, len(data.y), data.is_multilabel),
+        class_table(data.class_counts, len(data.y), data.is_multilabel),
         Bullets(data.notices or [NO_FINDINGS]),
     ]
 
 
-def _column_table(data: Dataset) -> Table:
+def _size(data: Dataset | Unlabelled, noun: str) -> str:
+    cells = data.X if isinstance(data.X, np.ndarray) else data.X.data
+    kinds = Counter(feature.kind for feature in data.features)
+    return (
+        f"{count(data.X.shape[0], 'row')}, {count(len(data.features), noun)} "
+        f"({', '.join(f'{number:,} {kind}' for kind, number in kinds.items())}), "
+        f"{count(int(np.isnan(cells).sum()), 'missing cell')}."
+    )
+
+
+def _column_table(data: Dataset | Unlabelled) -> Table:
     shown = data.X[:, :_MOST_COLUMNS]
     rows = []
     for index, feature in enumerate(data.features[:_MOST_COLUMNS]):

@@ -60,6 +60,15 @@ def test_inspect_shows_the_data_as_read(cli, source):
     assert "'id' is left out as an identifier" in printed
 
 
+def test_inspect_shows_every_column_if_no_target_is_named(cli):
+    run = cli("inspect", "plants.csv")
+    rows = {words[0]: words[1:] for words in map(str.split, run.out.splitlines()) if words}
+    assert run.status == 0
+    assert "120 rows, 4 columns (2 number, 2 nominal), 0 missing cells" in run.out
+    assert rows["kind"] == ["nominal", "shrub,", "tree", "0"]
+    assert "--target" in run.out
+
+
 def test_inspect_names_a_leak(cli):
     plants = pd.read_csv("plants.csv")
     plants.assign(woody=plants["kind"].str.upper()).to_csv("plants.csv", index=False)

@@ -1,0 +1,40 @@
+"""Getting the kernels ready before a fit, so that its time does not include them."""
+
+import logging
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+_log = logging.getLogger(__name__)
+_warmed_up: set[tuple[type, str, int | None]] = set()
+
+
+def compile_once(estimators: Iterable[Any]) -> None:
+    """Fill Numba's disk cache here, so that no worker has to compile."""
+    if not (ours := [part for estimator in estimators for part in _compiled_parts(estimator)]):
+        return
+    from adaboost_bench.boosting import needs_compiling
+
+    if uncompiled := list(filter(needs_compiling, ours)):
+        _log.warning("Compiling the trees. This happens once.")
+        for estimator in uncompiled:
+            warm_up(estimator)
+
+
+def warm_up(estimator: Any) -> None:
+    """Compile or load an estimator's kernels, once a process."""
+    for part in _compiled_parts(estimator):
+        kind = (type(part), str(getattr(part, "estimator", "")), getattr(part, "n_jobs", None))
+        if kind not in _warmed_up:
+            from adaboost_bench.boosting import compile_for
+
+            with suppress(ValueError):  # A classifier inside it may not suit a toy fit.
+                compile_for(part)
+            _warmed_up.add(kind)
+
+
+def _compiled_parts(estimator: Any) -> list[Any]:
+    """This package's estimators among an estimator and its parameters."""
+    return [
+        part for part in (estimator, *estimator.get_params().values()) if hasattr(part, "uses_c45")
+    ]
