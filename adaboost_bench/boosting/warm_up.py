@@ -21,16 +21,10 @@ def needs_compiling(estimator: Any) -> bool:
     parameters = estimator.get_params(deep=False)
     if not isinstance(parameters["estimator"], str):
         return False
-    return not _has_variant(grow, threaded=thread_count(parameters["n_jobs"]) > 1)
-
-
-def _has_variant(kernel: Any, *, threaded: bool) -> bool:
-    """The grower is compiled apart for one thread, when its last argument is None, and for more."""
-    if not hasattr(kernel, "signatures"):  # Compiling is switched off.
-        return True
-    # Numba has no public way to ask which signatures are on disk.
-    on_disk = [signature for signature, *_ in kernel._cache._cache_file._load_index()]
-    return any((each[-1] != types.none) == threaded for each in (*kernel.signatures, *on_disk))
+    # The grower is compiled apart for one thread, when its last argument is None, and for more.
+    return not is_cached(
+        grow, types.int64 if thread_count(parameters["n_jobs"]) > 1 else types.none
+    )
 
 
 def compile_for(estimator: Any) -> None:

@@ -49,9 +49,11 @@ threaded = _compiler(parallel=True, _nrt=True)
 view = _compiler(inline="always")
 
 
-def is_cached(function: Any) -> bool:
-    """Whether a kernel has been compiled before, in this process or another."""
-    if not hasattr(function, "stats") or function.signatures:
+def is_cached(function: Any, last_argument: Any = None) -> bool:
+    """Whether any process has compiled a kernel; if a type is given, with that last argument."""
+    if not hasattr(function, "signatures"):  # Compiling is switched off.
         return True
-    name = f"{function.__module__.rpartition('.')[2]}.{function.__qualname__}-*.nbi"
-    return any(Path(function.stats.cache_path).glob(name))
+    # Numba has no public way to ask which signatures are on disk.
+    on_disk = [signature for signature, *_ in function._cache._cache_file._load_index()]
+    known = (*function.signatures, *on_disk)
+    return any(last_argument is None or signature[-1] == last_argument for signature in known)
