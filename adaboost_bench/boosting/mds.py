@@ -69,6 +69,10 @@ class AdaBoostMDS(AdaBoostM1):
         self._attribute_weights = np.array([attribute_weights(t, schema.n_features) for t in trees])
         return self
 
+    def _log_bounds(self, history: History) -> np.ndarray:
+        # Boosting's bound is on the vote of all trees, and says nothing once some are left out.
+        return np.full(len(history.votes), np.nan)
+
     def explain(self, X: Any) -> Selection:
         """Say which trees vote on each row, how relevant each tree is, and what it predicts."""
         found, predicted = self._consult(self._read_features(X))

@@ -110,7 +110,8 @@ def _boosting(case: Case, tag: str) -> Iterator[Figure]:
     ]
     caption = (
         "Left: the loss by round, and the theoretical bound on the training loss, which is "
-        "weighted by any class weights. Right: the margins; a row below 0 is wrongly classified."
+        "weighted by any class weights. Right: the margins. With one class a row, those below 0 "
+        "are wrongly classified; for label sets, a margin is the mean over a row's labels."
     )
     if boosters:
         title = _title(case, "boosting on the first split")

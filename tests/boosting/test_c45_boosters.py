@@ -48,6 +48,7 @@ def test_mds_votes_with_the_trees_that_it_says_it_chose(rule):
     model = AdaBoostMDS(relevance=rule, min_samples_leaf=8, random_state=0).fit(X[::2], y[::2])
     selected, relevance, predicted = model.explain(X)
     assert (selected.sum(axis=1) == 7).all()
+    assert np.isnan(model.loss_bounds_).all()
     assert (
         np.where(selected, relevance, 2).min(1) >= np.where(selected, -1, relevance).max(1)
     ).all()
