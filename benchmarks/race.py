@@ -41,7 +41,7 @@ class Result:
 
     @property
     def is_less_accurate(self) -> bool:
-        return self.our_accuracy < self.peer_accuracy - ACCURACY_MARGIN
+        return bool(self.our_accuracy < self.peer_accuracy - ACCURACY_MARGIN)
 
     def __str__(self) -> str:
         accuracy = f"{self.our_accuracy:.3f} / {self.peer_accuracy:.3f}".replace("nan", "-")
