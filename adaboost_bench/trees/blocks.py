@@ -30,6 +30,7 @@ class Job(NamedTuple):
     stage: int
     slot: int
     setting: int  # SEARCH: the fewest rows in a leaf; DIVIDE_ROWS: the side that is grown first
+    n_histograms: int  # to fill: none, the node's or its first child's, or both children's
 
 
 def candidates_of(info: np.ndarray, features: np.ndarray) -> Candidates:
@@ -93,6 +94,8 @@ def do_block(
         return
     if job.stage == DIVIDE_ROWS:
         divide_runs(columns, space, job, block, swept)
+    if job.n_histograms == 0:
+        return
     slot = job.slot + (job.stage != START)
     rows = run_of(columns.layers[space.stack[slot].layer], space.bounds[slot], 0)
     histogram, width = space.histograms[slot], space.stack[slot].width
@@ -128,11 +131,11 @@ def do_blocks(
             do_blocks_in_threads(columns, space, features, scoring, job)
     if n_blocks == 1:
         do_block(columns, space, features, scoring, job, signed(0), n_blocks)
-    if job.stage == SEARCH:
+    if job.n_histograms == 0:
         return
     slot = job.slot + (job.stage != START)
     histogram, width = space.histograms[slot], space.stack[slot].width
     for block in range(1, n_blocks if shares_rows(space, features, slot, n_blocks) else 1):
         add_histogram(histogram, 1.0, space.histograms[-block], features.binned, width)
-    if job.stage != START:
+    if job.n_histograms == 2:
         add_histogram(space.histograms[job.slot], -1.0, histogram, features.binned, width)

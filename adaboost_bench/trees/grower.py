@@ -22,7 +22,7 @@ from adaboost_bench.trees.criteria import (
     scoring_of,
 )
 from adaboost_bench.trees.entries import CATEGORY
-from adaboost_bench.trees.narrowing import narrow, record_sums
+from adaboost_bench.trees.narrowing import narrow, narrower_width, record_sums
 from adaboost_bench.trees.pairs import gather_pairs, search_labels
 from adaboost_bench.trees.partition import (
     mark_by_codes,
@@ -59,14 +59,16 @@ def grow(
         record_sums(space, slot)
         best = forget_splits(space.splits, rules)
         if may_split(space, rules, slot):
-            is_narrowed = rules.criterion == MANY_CLASSES and narrow(space, slot, rows)
+            width = narrower_width(space, rules, slot)
+            if width:
+                narrow(space, slot, rows, width)
             scoring = scoring_of(rules, space.open_sums[slot, : current.width])
             if pairs.cells.size:
                 gather_pairs(pairs, rows, current, space.table)
-            if is_narrowed or current.node == 0:
-                do_blocks(columns, space, features, scoring, Job(START, slot, 0), threads)
+            if width or current.node == 0:
+                do_blocks(columns, space, features, scoring, Job(START, slot, 0, 1), threads)
             least_rows = -(-rules.min_samples_leaf // (current.end_label - current.first_label))
-            do_blocks(columns, space, features, scoring, Job(SEARCH, slot, least_rows), threads)
+            do_blocks(columns, space, features, scoring, Job(SEARCH, slot, least_rows, 0), threads)
             best = best_split(space.splits)
             least_labels = -(-rules.min_samples_leaf // rows.size)
             search_labels(pairs, space, slot, scoring, least_labels, columns.info.size, best)
@@ -77,13 +79,15 @@ def grow(
 
         node.feature, node.left, node.gain = best.feature, n_nodes, best.score * scoring.unit
         if best.feature == columns.info.size:
-            job = Job(DIVIDE_LABELS, slot, split_labels(space, slot, best.cut))
+            stage, first_side = DIVIDE_LABELS, split_labels(space, slot, best.cut)
         else:
-            job = Job(DIVIDE_ROWS, slot, split_rows(columns, cells, space, slot, best))
-        open_children(columns, space, pairs, rules, slot, job.setting)
-        if may_split(space, rules, slot) or may_split(space, rules, slot + 1):
+            stage, first_side = DIVIDE_ROWS, split_rows(columns, cells, space, slot, best)
+        open_children(columns, space, pairs, rules, slot, first_side)
+        n_histograms = histograms_needed(space, rules, slot)
+        if n_histograms >= 0:
+            job = Job(stage, slot, first_side, n_histograms)
             do_blocks(columns, space, features, scoring, job, threads)
-        if job.stage == DIVIDE_ROWS:
+        if stage == DIVIDE_ROWS:
             current.layer = current.next_layer
         slot, n_nodes = slot + 1, n_nodes + 2
     return n_nodes, depth
@@ -99,6 +103,20 @@ def may_split(space: Workspace, rules: Rules, slot: int) -> bool:
     for index in range(node.width):
         n_classes += space.open_sums[slot, index] != 0.0
     return n_classes > 1 or rules.criterion > MANY_CLASSES
+
+
+@step
+def histograms_needed(space: Workspace, rules: Rules, slot: int) -> int:
+    """How many of two new children need a histogram now, or -1 if both are leaves.
+
+    The second's is its parent's less the first's. A child that will be narrowed gathers its own.
+    """
+    needed = -1
+    for order in range(2):
+        child = slot + 1 - order
+        if may_split(space, rules, child):
+            needed = max(needed, 0 if narrower_width(space, rules, child) else order + 1)
+    return needed
 
 
 @inlined

@@ -3,32 +3,42 @@
 import numpy as np
 
 from adaboost_bench.trees.compiling import step
-from adaboost_bench.trees.criteria import clear, write_class
+from adaboost_bench.trees.criteria import MANY_CLASSES, Rules, clear, write_class
 from adaboost_bench.trees.lanes import LANES
 from adaboost_bench.trees.workspace import Workspace
 
+# Narrowing means gathering the histogram anew. For so few rows, any gain in width pays for that.
+FEW_ROWS = 256
+
 
 @step
-def narrow(space: Workspace, slot: int, rows: np.ndarray) -> bool:
-    """Renumber a node's classes, for it and all below it, if that halves the width of its sums."""
+def narrower_width(space: Workspace, rules: Rules, slot: int) -> int:
+    """The width that a node's sums should shrink to, or 0 if they should stay as they are."""
+    if rules.criterion != MANY_CLASSES:
+        return 0
+    width, n_present = space.stack[slot].width, 0
+    for index in range(width):
+        n_present += space.open_sums[slot, index] > 0.0
+    needed = 2 if n_present == 2 else -(-n_present // LANES) * LANES
+    has_few_rows = space.bounds[slot, 0, 1] - space.bounds[slot, 0, 0] <= FEW_ROWS
+    return needed if 2 * needed <= width or (needed < width and has_few_rows) else 0
+
+
+@step
+def narrow(space: Workspace, slot: int, rows: np.ndarray, width: int) -> None:
+    """Renumber a node's classes, for it and all below it."""
     node, classes, new_numbers = space.stack[slot], space.classes[slot], space.scratch_sums[0]
     sums = space.open_sums[slot, : node.width]
     n_present = 0
     for index in range(sums.size):
-        new_numbers[index] = n_present
-        n_present += sums[index] > 0.0
-    width = 2 if n_present == 2 else -(-n_present // LANES) * LANES
-    if 2 * width > node.width:
-        return False
-    for index in range(sums.size):
-        weight, number, sums[index] = sums[index], np.uint32(new_numbers[index]), 0.0
+        weight, new_numbers[index], sums[index] = sums[index], n_present, 0.0
         if weight > 0.0:
-            sums[number], classes[number] = weight, classes[index]
+            sums[n_present], classes[n_present] = weight, classes[index]
+            n_present += 1
     for row in rows:
         weight, new_number = space.table[row, 0], new_numbers[np.uint32(space.table[row, 1])]
         write_class(space.table[row], weight, new_number, width == 2)
     node.width = width
-    return True
 
 
 @step
