@@ -113,7 +113,7 @@ def do_blocks_in_threads(
         do_block(columns, space, features, scoring, job, signed(block), space.splits.size)
 
 
-@step
+@inlined
 def do_blocks(
     columns: Columns,
     space: Workspace,

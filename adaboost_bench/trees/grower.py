@@ -70,8 +70,9 @@ def grow(
             least_rows = -(-rules.min_samples_leaf // (current.end_label - current.first_label))
             do_blocks(columns, space, features, scoring, Job(SEARCH, slot, least_rows, 0), threads)
             best = best_split(space.splits)
-            least_labels = -(-rules.min_samples_leaf // rows.size)
-            search_labels(pairs, space, slot, scoring, least_labels, columns.info.size, best)
+            if pairs.cells.size:
+                least_labels = -(-rules.min_samples_leaf // rows.size)
+                search_labels(pairs, space, slot, scoring, least_labels, columns.info.size, best)
         if best.feature < 0:
             close_leaf(current, rows, space.leaf_of)
             slot, depth = slot - 1, max(depth, node.depth)
@@ -93,7 +94,7 @@ def grow(
     return n_nodes, depth
 
 
-@step
+@inlined
 def may_split(space: Workspace, rules: Rules, slot: int) -> bool:
     node, bounds = space.stack[slot], space.bounds[slot]
     n_cases = (bounds[0, 1] - bounds[0, 0]) * (node.end_label - node.first_label)
@@ -105,7 +106,7 @@ def may_split(space: Workspace, rules: Rules, slot: int) -> bool:
     return n_classes > 1 or rules.criterion > MANY_CLASSES
 
 
-@step
+@inlined
 def histograms_needed(space: Workspace, rules: Rules, slot: int) -> int:
     """How many of two new children need a histogram now, or -1 if both are leaves.
 
@@ -140,7 +141,7 @@ def open_root(columns: Columns, space: Workspace) -> None:
         space.bounds[0, run, 1] = columns.run_starts[run + 1]
 
 
-@step
+@inlined
 def sum_up(columns: Columns, space: Workspace, pairs: Pairs, rules: Rules, slot: int) -> None:
     node = space.stack[slot]
     rows = run_of(columns.layers[node.layer], space.bounds[slot], 0)
@@ -169,7 +170,7 @@ def best_split(splits: np.ndarray) -> np.record:
     return splits[best]
 
 
-@step
+@inlined
 def close_leaf(leaf: np.record, rows: np.ndarray, leaf_of: np.ndarray) -> None:
     node = leaf.node
     for label in range(np.uint64(leaf.first_label), np.uint64(leaf.end_label)):
@@ -216,7 +217,7 @@ def split_labels(space: Workspace, slot: int, cut: int) -> int:
     return RIGHT
 
 
-@step
+@inlined
 def open_children(
     columns: Columns, space: Workspace, pairs: Pairs, rules: Rules, slot: int, first_side: int
 ) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adaboost_bench.trees.compiling import step
+from adaboost_bench.trees.compiling import inlined, step
 from adaboost_bench.trees.criteria import MANY_CLASSES, Rules, clear, write_class
 from adaboost_bench.trees.lanes import LANES
 from adaboost_bench.trees.workspace import Workspace
@@ -11,7 +11,7 @@ from adaboost_bench.trees.workspace import Workspace
 FEW_ROWS = 256
 
 
-@step
+@inlined
 def narrower_width(space: Workspace, rules: Rules, slot: int) -> int:
     """The width that a node's sums should shrink to, or 0 if they should stay as they are."""
     if rules.criterion != MANY_CLASSES:
@@ -41,7 +41,7 @@ def narrow(space: Workspace, slot: int, rows: np.ndarray, width: int) -> None:
     node.width = width
 
 
-@step
+@inlined
 def record_sums(space: Workspace, slot: int) -> None:
     """Store an open node's sums under the classes' own numbers."""
     node = space.stack[slot]

@@ -110,6 +110,8 @@ def search_histograms(
         bins = histogram[binned[column, 2] : binned[column, 3]]
         missing_bin = bins.shape[0] - 1
         run = scratch[: occupied_bins(scoring.criterion, bins, scratch)]
+        if run.size == 1:
+            continue
         any_missing = row_of(run[run.size - 1]) == missing_bin
         counts = scratch[bins.shape[0] : 2 * bins.shape[0]]
         if least_rows > 1:
