@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 from sklearn.ensemble import AdaBoostClassifier
+from sklearn.metrics import label_ranking_loss
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.tree import DecisionTreeClassifier
 
@@ -140,20 +142,21 @@ def pairs(quick: bool) -> Iterator[Result]:
 
 def hamming(quick: bool) -> Iterator[Result]:
     """Hamming trees; peer: LightGBM per label, with the same rounds, depth, bins, step and share of
-    the features. Target: 3.
+    the features. MR only ranks labels, so its accuracy is 1 less the ranking loss. Target: 3.
     """
     for name in LABEL_SETS[: 3 if quick else None]:
         for kind in (AdaBoostMH, AdaBoostMR):
             ours = kind(
                 n_estimators=100, max_depth=5, max_features=0.3, max_bins=64, random_state=0
             )
-            ours.set_params(learning_rate=0.1, threshold="sign" if kind is AdaBoostMH else 1.0)
+            ours.set_params(learning_rate=0.1, threshold="sign")
             peer = MultiOutputClassifier(lightgbm_like(ours, colsample_bytree=0.3, max_bin=64))
             result = race_fits(name, f"{kind.__name__}, depth 5", problem(name), ours, peer)
-            if kind is AdaBoostMR:  # Its threshold costs a second fit, which is not timed here.
-                data = problem(name)
-                ours.set_params(threshold="hamming").fit(data.X, data.y)
-                result.our_accuracy = (ours.predict(data.X_test) == data.y_test).mean()
+            if kind is AdaBoostMR:
+                X, Y = problem(name).X_test, problem(name).y_test
+                peer_scores = np.column_stack([each[:, 1] for each in peer.predict_proba(X)])
+                result.our_accuracy = 1 - label_ranking_loss(Y, ours.decision_function(X))
+                result.peer_accuracy = 1 - label_ranking_loss(Y, peer_scores)
             yield result
 
 

@@ -10,19 +10,18 @@ import numpy as np
 
 
 def with_daal4py(X: np.ndarray, y: np.ndarray, depth: int, rounds: int) -> object:
-    import daal4py
     from daal4py.sklearn.ensemble import AdaBoostClassifier
 
-    daal4py.daalinit(1)
-    return AdaBoostClassifier(max_depth=depth, max_iterations=rounds).fit(X, y).predict
+    return (
+        AdaBoostClassifier(max_tree_depth=depth, max_iterations=rounds, n_jobs=1).fit(X, y).predict
+    )
 
 
 def with_mlpack(X: np.ndarray, y: np.ndarray, depth: int, rounds: int) -> object:
     import mlpack
 
-    settings = {"iterations": rounds, "tolerance": 0.0, "copy_all_inputs": True}
-    model = mlpack.adaboost(training=X, labels=y, **settings)["output_model"]
-    return lambda rows: mlpack.adaboost(input_model=model, test=rows)["predictions"]
+    model = mlpack.Adaboost(iterations=rounds, tolerance=0.0, copy_all_inputs=True)
+    return model.fit(labels=y, training=X).predict
 
 
 if __name__ == "__main__":

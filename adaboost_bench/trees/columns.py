@@ -64,17 +64,19 @@ def prepare(
     else:
         cells = _sparse_cells(X)
         n_cells, batches = cells.values.size, iter([_sort_sparse(cells, n_rows)])
-    layers = np.empty((n_layers, n_rows + n_cells), np.uint32)
+    entries = np.empty(n_rows + n_cells, np.uint32)
     info = np.zeros(n_features, COLUMN)
     info["is_nominal"] = n_values > 0
-    layout = new_layout(layers[0], n_rows, n_values, max_bins, costs, cells.starts.size == 0)
+    layout = new_layout(entries, n_rows, n_values, max_bins, costs, cells.starts.size == 0)
     for batch in batches:
         lay_out(batch, info, layout, max_bins or n_rows, costs)
-    return _finish(info, layers, layout), cells
+    return _finish(info, n_layers, layout), cells
 
 
-def _finish(info: np.ndarray, layers: np.ndarray, layout: Layout) -> Columns:
+def _finish(info: np.ndarray, n_layers: int, layout: Layout) -> Columns:
     used = layout.used[0]
+    layers = np.empty((n_layers, layout.run_starts[used["runs"]]), np.uint32)
+    layers[0] = layout.entries[: layers.shape[1]]
     first_codes = info["first_code"][info["code_column"] >= 0].astype(np.uint32)
     return Columns(
         info,
