@@ -13,14 +13,19 @@ def with_daal4py(X: np.ndarray, y: np.ndarray, depth: int, rounds: int) -> objec
     from daal4py.sklearn.ensemble import AdaBoostClassifier
 
     return (
-        AdaBoostClassifier(max_tree_depth=depth, max_iterations=rounds, n_jobs=1).fit(X, y).predict
+        AdaBoostClassifier(
+            max_tree_depth=depth, max_iterations=rounds, accuracy_threshold=0.0, n_jobs=1
+        )
+        .fit(X, y)
+        .predict
     )
 
 
 def with_mlpack(X: np.ndarray, y: np.ndarray, depth: int, rounds: int) -> object:
     import mlpack
 
-    model = mlpack.Adaboost(iterations=rounds, tolerance=0.0, copy_all_inputs=True)
+    model = mlpack.Adaboost(iterations=rounds, tolerance=1e-300, weak_learner="decision_stump")
+    X, y = X.copy(), y.copy()
     return model.fit(labels=y, training=X).predict
 
 
