@@ -159,7 +159,7 @@ def _encode_target(y: Any) -> tuple[np.ndarray, np.ndarray, str | None]:
     y = y.toarray() if sparse.issparse(y) else np.asarray(y)
     if y.ndim == 2 and y.shape[1] > 1:
         return _label_matrix(y), np.arange(y.shape[1]), y.dtype.name
-    y = column_or_1d(y, warn=True)
+    y = y if y.ndim == 1 else column_or_1d(y, warn=True)
     if pd.isna(y).any():
         raise ValueError("y has missing values (NaN). Leave those rows out.")
     if y.dtype.kind not in "iub":

@@ -7,10 +7,11 @@ from numba import prange
 
 from adaboost_bench.trees.columns import Columns
 from adaboost_bench.trees.compiling import inlined, signed, step, threaded
-from adaboost_bench.trees.criteria import Scoring
-from adaboost_bench.trees.histograms import add_histogram, build_histogram
+from adaboost_bench.trees.criteria import MANY_CLASSES, Scoring
+from adaboost_bench.trees.histograms import add_histogram, build_histogram, numbers_per_bin
 from adaboost_bench.trees.partition import partition, set_bounds
-from adaboost_bench.trees.splitting import search_histograms, search_runs
+from adaboost_bench.trees.planes import search_planes
+from adaboost_bench.trees.splitting import search_runs, search_vectors
 from adaboost_bench.trees.workspace import Workspace, run_of
 
 # Below so many cells, waking other threads costs more than they save.
@@ -33,14 +34,25 @@ class Job(NamedTuple):
     n_histograms: int  # to fill: none, the node's or its first child's, or both children's
 
 
-def candidates_of(info: np.ndarray, features: np.ndarray) -> Candidates:
-    chosen = info[features]
-    first_codes = chosen["first_code"]
-    binned = [features, chosen["code_column"], first_codes, first_codes + chosen["n_bins"] + 1]
-    return Candidates(
-        features[chosen["end_run"] > chosen["first_run"]],
-        np.column_stack(binned)[chosen["code_column"] >= 0].astype(np.uint32),
-    )
+class Forms:
+    """Sorts any choice of features into those that are swept and those that are binned."""
+
+    def __init__(self, info: np.ndarray) -> None:
+        self.is_swept, self.is_binned = (
+            info["end_run"] > info["first_run"],
+            info["code_column"] >= 0,
+        )
+        self.binned = np.empty((info.size, 4), np.uint32)
+        self.binned.T[:] = (
+            np.arange(info.size),
+            info["code_column"],
+            info["first_code"],
+            info["end_code"],
+        )
+
+    def candidates(self, features: np.ndarray) -> Candidates:
+        binned = self.binned.take(features[self.is_binned[features]], axis=0)
+        return Candidates(features[self.is_swept[features]], binned)
 
 
 @step
@@ -70,8 +82,8 @@ def shares_rows(space: Workspace, features: Candidates, slot: int, n_blocks: int
     That spares them reading the same rows, and pays once the rows far outnumber the bins.
     """
     n_rows = space.bounds[slot, 0, 1] - space.bounds[slot, 0, 0]
-    n_bins = space.histograms.shape[1] // space.sums.shape[1]
-    return n_blocks > 1 and n_rows * features.binned.shape[0] > 4 * n_blocks * n_bins
+    n_numbers = space.stack[slot].n_planes * space.histograms.shape[2]
+    return n_blocks > 1 and n_rows * features.binned.shape[0] > 2 * n_blocks * n_numbers
 
 
 @step
@@ -88,21 +100,21 @@ def do_block(
     # Taken from the other end, so that the blocks' remainders even out.
     binned = features.binned[share(features.binned.shape[0], n_blocks - 1 - block, n_blocks)]
     if job.stage == SEARCH:
-        if binned.size:
-            search_histograms(columns, space, job.slot, block, binned, scoring, job.setting)
+        if scoring.criterion > MANY_CLASSES:
+            search_vectors(columns, space, job.slot, block, binned, scoring, job.setting)
+        else:
+            search_planes(columns, space, job.slot, block, binned, scoring, job.setting)
         search_runs(columns, space, job.slot, block, swept, scoring, job.setting)
         return
     if job.stage == DIVIDE_ROWS:
         divide_runs(columns, space, job, block, swept)
-    if job.n_histograms == 0:
-        return
     slot = job.slot + (job.stage != START)
     rows = run_of(columns.layers[space.stack[slot].layer], space.bounds[slot], 0)
-    histogram, width = space.histograms[slot], space.stack[slot].width
+    histogram = space.histograms[slot]
     if shares_rows(space, features, slot, n_blocks):
         rows, binned = rows[share(rows.size, block, n_blocks)], features.binned
         histogram = space.histograms[-block if block else slot]
-    build_histogram(scoring.criterion, space.table, rows, columns.codes, binned, histogram, width)
+    build_histogram(space, slot, scoring.criterion, rows, columns.codes, binned, histogram)
 
 
 @threaded
@@ -134,8 +146,9 @@ def do_blocks(
     if job.n_histograms == 0:
         return
     slot = job.slot + (job.stage != START)
-    histogram, width = space.histograms[slot], space.stack[slot].width
+    histogram, size = space.histograms[slot], numbers_per_bin(space, scoring.criterion)
+    planes = space.planes[slot, : space.stack[slot].n_planes]
     for block in range(1, n_blocks if shares_rows(space, features, slot, n_blocks) else 1):
-        add_histogram(histogram, 1.0, space.histograms[-block], features.binned, width)
+        add_histogram(histogram, 1.0, space.histograms[-block], planes, features.binned, size)
     if job.n_histograms == 2:
-        add_histogram(space.histograms[job.slot], -1.0, histogram, features.binned, width)
+        add_histogram(space.histograms[job.slot], -1.0, histogram, planes, features.binned, size)

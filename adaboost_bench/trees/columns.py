@@ -7,31 +7,33 @@ the form that is cheaper for it.
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from adaboost_bench.trees.bundles import Bundle
 from adaboost_bench.trees.layout import COLUMN, Costs, Layout, SortedCells, lay_out, new_layout
-from adaboost_bench.trees.matrices import Matrix, read_only
+from adaboost_bench.trees.matrices import Matrix
 from adaboost_bench.trees.sorting import sort_each
 
 # Sorting this many cells at a time bounds the memory, and spares small data a call per column.
 CELLS_PER_BATCH = 2**17
 
 
-class Cells(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Cells(Bundle):
     """The data, for looking up a threshold: dense with its strides, or in CSC form."""
 
     values: np.ndarray
-    row_step: int
-    column_step: int
+    steps: np.ndarray  # if dense, from row to row and from column to column
     rows: np.ndarray  # empty if dense
     starts: np.ndarray
 
 
-class Columns(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Columns(Bundle):
     """The prepared columns.
 
     info : (n_features,) of `layout.COLUMN`.
@@ -40,7 +42,7 @@ class Columns(NamedTuple):
     run_starts : (n_runs + 1,) where each run starts in a layer.
     run_kinds : (n_runs,) `entries.ASCENDING` and its kin.
     codes : (n_rows, n_histogram_columns) uint32, each row's bin, counted across all these
-        columns. A column's last bin is for missing values.
+        columns. Missing values have the bin after a column's last.
     codes_by_column : (n_histogram_columns, n_rows) uint16, the same counted within each column.
     bin_ranges : (n_bins, 2) the least and the greatest value in each bin.
     """
@@ -90,9 +92,9 @@ def _finish(info: np.ndarray, n_layers: int, layout: Layout) -> Columns:
 
 
 def _dense_cells(X: np.ndarray) -> Cells:
-    row_step, column_step = (1, X.shape[0]) if X.flags.f_contiguous else (X.shape[1], 1)
+    steps = (1, X.shape[0]) if X.flags.f_contiguous else (X.shape[1], 1)
     none = np.empty(0, np.int64)
-    return Cells(read_only(X.ravel("A")), row_step, column_step, none, none)
+    return Cells(X.ravel("A"), np.array(steps, np.int64), none, none)
 
 
 def _sparse_cells(X: sparse.csr_array) -> Cells:
@@ -100,7 +102,7 @@ def _sparse_cells(X: sparse.csr_array) -> Cells:
     by_column.sum_duplicates()
     by_column.eliminate_zeros()
     rows, starts = by_column.indices.astype(np.int64), by_column.indptr.astype(np.int64)
-    return Cells(read_only(by_column.data), 0, 0, rows, starts)
+    return Cells(by_column.data, np.zeros(2, np.int64), rows, starts)
 
 
 def _sort_dense(X: np.ndarray, threads: int) -> Iterator[SortedCells]:
@@ -117,21 +119,14 @@ def _sort_dense(X: np.ndarray, threads: int) -> Iterator[SortedCells]:
 
 def _sort_batch(X: np.ndarray, width: int, first: int) -> SortedCells:
     by_column = X[:, first : first + width].T.copy()
-    rows, values = sort_each(by_column)
     starts = np.arange(len(by_column) + 1) * len(X)
-    return SortedCells(first, starts, rows.ravel(), values.ravel())
+    return SortedCells(first, starts, *sort_each(by_column.ravel(), starts))
 
 
 def _sort_sparse(cells: Cells, n_rows: int) -> SortedCells:
     """Sort the stored cells. One more, with row -1, stands for all the zeros of its column."""
-    counts = np.diff(cells.starts)
-    with_zeros = np.flatnonzero(counts < n_rows)
-    columns = np.concatenate([np.repeat(np.arange(counts.size), counts), with_zeros])
-    values = np.concatenate([cells.values, np.zeros(with_zeros.size)])
-    rows = np.concatenate([cells.rows, np.full(with_zeros.size, -1)])
-    by_value = sort_each(values[None])[0][0]
-    # Turning the matrix over is a stable counting sort by column.
-    places = (by_value, columns[by_value], np.arange(by_value.size + 1))
-    order = sparse.csr_array(places, shape=(by_value.size, counts.size)).tocsc().data
-    starts = np.append(0, np.cumsum(counts + (counts < n_rows)))
-    return SortedCells(0, starts, rows[order], values[order])
+    has_zeros = np.diff(cells.starts) < n_rows
+    places, starts = cells.starts[:-1][has_zeros], cells.starts + np.append(0, has_zeros.cumsum())
+    order, values = sort_each(np.insert(cells.values, places, 0.0), starts)
+    order += starts[:-1].repeat(np.diff(starts))
+    return SortedCells(0, starts, np.insert(cells.rows, places, -1).take(order), values)

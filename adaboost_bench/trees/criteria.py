@@ -7,6 +7,8 @@
 | REAL_VOTES     | D Y per label, then D, both padded | the same                           |
 | DISCRETE_VOTES | as REAL_VOTES                    | the same                             |
 
+The table is flat, one row after another, so that the compiler knows where a short row starts.
+
 Weights add up to about 1 and are whole multiples of 2**-52, so every sum of them is exact. Sweeps,
 histograms, differences of histograms and any number of threads therefore see the same numbers.
 A gain is rounded to a whole number of small units, its *score*, so that ties are true ties.
@@ -18,9 +20,22 @@ import numpy as np
 
 from adaboost_bench.trees.compiling import inlined, signed, step
 from adaboost_bench.trees.entries import row_of
-from adaboost_bench.trees.lanes import LANES, load, spread, store, total
+from adaboost_bench.trees.lanes import (
+    LANES,
+    WIDE,
+    load,
+    load_pair,
+    load_wide,
+    spread,
+    store,
+    total,
+    unpair,
+)
 
 TWO_CLASSES, MANY_CLASSES, REAL_VOTES, DISCRETE_VOTES = range(4)
+
+# So many entries of a run are added up at once.
+STRIDE = 8
 
 LEAST_WEIGHT = 2.0**-52
 SCORE_RESOLUTION = 2.0**-34
@@ -71,16 +86,41 @@ def add_signed(sums: np.ndarray, sign: float, other: np.ndarray) -> None:
 
 
 @inlined
-def add_lanes(sums: np.ndarray, offset: int, more: np.ndarray) -> None:
-    for start in range(0, more.size, LANES):
-        store(sums, offset + start, load(sums, offset + start) + load(more, start))
+def add_lanes(sums: np.ndarray, to: int, table: np.ndarray, source: int, width: int) -> None:
+    """Add one row of a Hamming tree's table. Both its halves are padded, so WIDE divides it."""
+    for start in range(0, width, WIDE):
+        store(sums, to + start, load_wide(sums, to + start) + load_wide(table, source + start))
 
 
 @inlined
-def write_class(row: np.ndarray, weight: float, row_class: float, is_binary: bool) -> None:
+def write_class(table: np.ndarray, row: int, weight: float, row_class: int, binary: bool) -> None:
     """Fill one row of a Gini tree's table."""
-    row[0] = weight - weight * row_class if is_binary else weight
-    row[1] = weight * row_class if is_binary else row_class
+    place = np.uint64(2 * row)
+    table[place] = weight - weight * row_class if binary else weight
+    table[np.uint64(2 * row + 1)] = (
+        weight * row_class if binary else np.int64(row_class).view(np.float64)
+    )
+
+
+@inlined
+def weight_and_class(table: np.ndarray, entry: int) -> tuple[float, Any]:
+    """The class is stored as an integer, since converting it would hold up every sweep."""
+    place = 2 * row_of(entry)
+    return table[np.uint64(place)], np.float64(table[np.uint64(place + 1)]).view(np.uint64)
+
+
+@inlined
+def both_weights(table: np.ndarray, entry: int) -> Any:
+    return load_pair(table, 2 * row_of(entry))
+
+
+@inlined
+def stride_weights(table: np.ndarray, run: np.ndarray, start: int) -> tuple[float, float]:
+    """The weight of each of two classes in STRIDE entries."""
+    weights = both_weights(table, run[np.uint64(start)])
+    for index in range(1, STRIDE):
+        weights = weights + both_weights(table, run[np.uint64(start + index)])
+    return unpair(weights)
 
 
 @step
@@ -88,17 +128,21 @@ def add_rows(criterion: int, sums: np.ndarray, table: np.ndarray, run: np.ndarra
     """Set `sums` to those of a run's rows."""
     clear(sums)
     if criterion == TWO_CLASSES:
-        weight_0 = weight_1 = 0.0
-        for entry in run:
-            weight_0 += table[row_of(entry), 0]
-            weight_1 += table[row_of(entry), 1]
+        n_strided, weight_0, weight_1 = run.size & -STRIDE, 0.0, 0.0
+        for start in range(0, n_strided, STRIDE):
+            more_0, more_1 = stride_weights(table, run, start)
+            weight_0, weight_1 = weight_0 + more_0, weight_1 + more_1
+        for entry in run[n_strided:]:
+            more_0, more_1 = unpair(both_weights(table, entry))
+            weight_0, weight_1 = weight_0 + more_0, weight_1 + more_1
         sums[0], sums[1] = weight_0, weight_1
     elif criterion == MANY_CLASSES:
         for entry in run:
-            sums[np.uint32(table[row_of(entry), 1])] += table[row_of(entry), 0]
+            weight, row_class = weight_and_class(table, entry)
+            sums[row_class] += weight
     else:
         for entry in run:
-            add_lanes(sums, signed(0), table[row_of(entry)])
+            add_lanes(sums, signed(0), table, row_of(entry) * sums.size, sums.size)
 
 
 @inlined
@@ -138,9 +182,9 @@ def is_heavy_enough(near_weight: float, scoring: Scoring) -> bool:
 
 
 @inlined
-def squared_contrast(near: Any, sums: Any, near_weight: float, far_weight: float) -> Any:
-    """(L_c R - R_c L)^2 for four classes. This form stays accurate when one side is very light."""
-    contrast = near * spread(far_weight) - (sums - near) * spread(near_weight)
+def squared_contrast(near: Any, sums: Any, near_weight: Any, far_weight: Any) -> Any:
+    """(L_c R - R_c L)^2 for four classes or cuts. It stays accurate if one side is very light."""
+    contrast = near * far_weight - (sums - near) * near_weight
     return contrast * contrast
 
 
@@ -152,7 +196,9 @@ def gini_gain(near: np.ndarray, sums: np.ndarray, weight: float) -> float:
     squares = spread(0.0)
     for start in range(0, near.size, LANES):
         here, everywhere = load(near, start), load(sums, start)
-        squares = squares + squared_contrast(here, everywhere, near_weight, far_weight)
+        squares = squares + squared_contrast(
+            here, everywhere, spread(near_weight), spread(far_weight)
+        )
     return total(squares) / (near_weight * far_weight * weight)
 
 

@@ -22,10 +22,11 @@ from adaboost_bench.trees.criteria import (
     scoring_of,
 )
 from adaboost_bench.trees.entries import CATEGORY
+from adaboost_bench.trees.histograms import list_planes
 from adaboost_bench.trees.narrowing import narrow, narrower_width, record_sums
 from adaboost_bench.trees.pairs import gather_pairs, search_labels
 from adaboost_bench.trees.partition import (
-    mark_by_codes,
+    divide_by_codes,
     mark_by_runs,
     partition,
     set_bounds,
@@ -52,6 +53,7 @@ def grow(
     open_root(columns, space)
     slot, n_nodes, depth = signed(0), signed(1), 0
     sum_up(columns, space, pairs, rules, slot)
+    list_planes(space, rules, slot)
     while slot >= 0:
         current = space.stack[slot]
         node = space.nodes[current.node]
@@ -59,13 +61,13 @@ def grow(
         record_sums(space, slot)
         best = forget_splits(space.splits, rules)
         if may_split(space, rules, slot):
-            width = narrower_width(space, rules, slot)
+            width = narrower_width(current, rules, rows.size, features.swept.size)
             if width:
                 narrow(space, slot, rows, width)
             scoring = scoring_of(rules, space.open_sums[slot, : current.width])
             if pairs.cells.size:
                 gather_pairs(pairs, rows, current, space.table)
-            if width or current.node == 0:
+            if current.node == 0:
                 do_blocks(columns, space, features, scoring, Job(START, slot, 0, 1), threads)
             least_rows = -(-rules.min_samples_leaf // (current.end_label - current.first_label))
             do_blocks(columns, space, features, scoring, Job(SEARCH, slot, least_rows, 0), threads)
@@ -85,7 +87,7 @@ def grow(
             stage, first_side = DIVIDE_ROWS, split_rows(columns, cells, space, slot, best)
         open_children(columns, space, pairs, rules, slot, first_side)
         n_histograms = histograms_needed(space, rules, slot)
-        if n_histograms >= 0:
+        if n_histograms:
             job = Job(stage, slot, first_side, n_histograms)
             do_blocks(columns, space, features, scoring, job, threads)
         if stage == DIVIDE_ROWS:
@@ -100,24 +102,18 @@ def may_split(space: Workspace, rules: Rules, slot: int) -> bool:
     n_cases = (bounds[0, 1] - bounds[0, 0]) * (node.end_label - node.first_label)
     if space.nodes[node.node].depth >= rules.max_depth or n_cases < 2 * rules.min_samples_leaf:
         return False
-    n_classes = 0
-    for index in range(node.width):
-        n_classes += space.open_sums[slot, index] != 0.0
-    return n_classes > 1 or rules.criterion > MANY_CLASSES
+    return node.n_classes > 1 or rules.criterion > MANY_CLASSES
 
 
 @inlined
 def histograms_needed(space: Workspace, rules: Rules, slot: int) -> int:
-    """How many of two new children need a histogram now, or -1 if both are leaves.
+    """How many of two new children need a histogram now.
 
-    The second's is its parent's less the first's. A child that will be narrowed gathers its own.
+    The second's is its parent's less the first's.
     """
-    needed = -1
-    for order in range(2):
-        child = slot + 1 - order
-        if may_split(space, rules, child):
-            needed = max(needed, 0 if narrower_width(space, rules, child) else order + 1)
-    return needed
+    if may_split(space, rules, slot):
+        return 2
+    return 1 if may_split(space, rules, slot + 1) else 0
 
 
 @inlined
@@ -184,14 +180,14 @@ def split_rows(columns: Columns, cells: Cells, space: Workspace, slot: int, best
     parent, first = space.stack[slot], space.stack[slot + 1]
     node, layer, bounds = space.nodes[parent.node], columns.layers[parent.layer], space.bounds[slot]
     rows = run_of(layer, bounds, 0)
+    out = run_of(columns.layers[parent.next_layer], bounds, 0)
     if columns.info[best.feature].code_column >= 0:
-        node.threshold = mark_by_codes(columns, rows, best, space.sides)
+        n_left, node.threshold = divide_by_codes(columns, space, rows, out, best)
     else:
         mark_by_runs(columns, layer, bounds, best, space.sides)
         node.threshold = threshold_in_runs(columns, cells, layer, bounds, best)
         node.is_nominal = columns.run_kinds[best.run] == CATEGORY
-    out = run_of(columns.layers[parent.next_layer], bounds, 0)
-    n_left = partition(rows, out, space.sides, space.scratch_entries[0])
+        n_left = partition(rows, out, space.sides, space.scratch_entries[0])
     smaller = LEFT if 2 * n_left <= rows.size else RIGHT
     node.missing_side = LEFT + RIGHT - smaller if best.missing_side == UNSEEN else best.missing_side
     set_bounds(space.bounds, slot, 0, n_left, smaller)
@@ -231,3 +227,5 @@ def open_children(
     add_signed(space.open_sums[slot, : first.width], -1.0, space.open_sums[slot + 1])
     for index in range(first.width):
         space.classes[slot + 1, index] = space.classes[slot, index]
+    list_planes(space, rules, slot)
+    list_planes(space, rules, slot + 1)

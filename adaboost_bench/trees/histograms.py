@@ -1,6 +1,10 @@
 """Gather a node's rows into bins, for the columns with few values.
 
-A histogram is one flat array: bin after bin, `width` sums each, and column after column.
+A histogram has *planes*, in which the bins lie column after column. A Hamming tree has one plane,
+with all the sums of a bin side by side. A Gini tree has one for each class, and a last one that
+counts rows if leaves have a least size. Those hold running totals, from each column's first bin on.
+Only the planes that a node lists in `space.planes` mean anything.
+
 `binned` lists columns in order, a row each: feature, column of the codes, first bin, end.
 """
 
@@ -9,104 +13,158 @@ import numpy as np
 from adaboost_bench.trees.compiling import inlined, signed, step
 from adaboost_bench.trees.criteria import (
     MANY_CLASSES,
+    Rules,
     add_lanes,
     add_signed,
+    both_weights,
     clear,
-    weight_of,
 )
 from adaboost_bench.trees.entries import NEW_VALUE
-from adaboost_bench.trees.lanes import add_pair
+from adaboost_bench.trees.lanes import LANES, last_lane, load, running_total, spread, store, unpair
+from adaboost_bench.trees.workspace import Workspace
 
 # So many numbers of a histogram stay in the processor's cache while rows are added to them.
 CACHED_NUMBERS = 2**15
 
 
 @step
+def list_planes(space: Workspace, rules: Rules, slot: int) -> None:
+    """Count the classes that a node has, and list the planes that it needs."""
+    node, planes = space.stack[slot], space.planes[slot]
+    if rules.criterion > MANY_CLASSES:
+        node.n_planes = 1
+        return
+    n_classes = np.uint64(0)
+    for index in range(np.uint64(node.width)):
+        plane = planes[n_classes]
+        plane.place, plane.total = space.classes[slot, index], space.open_sums[slot, index]
+        n_classes += np.uint64(plane.total > 0.0)
+    counts = planes[n_classes]
+    counts.place = space.histograms.shape[1] - 1
+    counts.total = space.bounds[slot, 0, 1] - space.bounds[slot, 0, 0]
+    node.n_classes, node.n_planes = n_classes, signed(n_classes) + (rules.min_samples_leaf > 1)
+
+
+@inlined
+def numbers_per_bin(space: Workspace, criterion: int) -> int:
+    return space.sums.shape[1] if criterion > MANY_CLASSES else 1
+
+
+@step
 def build_histogram(
+    space: Workspace,
+    slot: int,
     criterion: int,
-    table: np.ndarray,
     rows: np.ndarray,
     codes: np.ndarray,
     binned: np.ndarray,
     histogram: np.ndarray,
-    width: int,
 ) -> None:
-    first = 0
+    planes, size = (
+        space.planes[slot, : space.stack[slot].n_planes],
+        numbers_per_bin(space, criterion),
+    )
+    first, most_bins = 0, CACHED_NUMBERS // (size * planes.size)
     while first < binned.shape[0]:
         end = first + 1
-        while (
-            end < binned.shape[0] and (binned[end, 3] - binned[first, 2]) * width < CACHED_NUMBERS
-        ):
+        while end < binned.shape[0] and binned[end, 3] - binned[first, 2] < most_bins:
             end += 1
+        some = binned[first:end]
         if criterion > MANY_CLASSES:
-            add_vectors(table, rows, codes, binned[first:end], histogram)
+            add_vectors(space.table, rows, codes, some, histogram[0], size)
         else:
             # Filling the few columns in between costs less than looking up which to skip.
-            clear(histogram[binned[first, 2] * width : binned[end - 1, 3] * width])
-            columns = signed(binned[first, 1]), signed(binned[end - 1, 1]) + 1
-            add_classes(table, rows, codes, columns, histogram, width)
+            for index in range(planes.size):
+                clear(histogram[planes[index].place, some[0, 2] : binned[end - 1, 3]])
+            columns = signed(some[0, 1]), signed(binned[end - 1, 1]) + 1
+            add_classes(space, slot, rows, codes, columns, histogram)
+            for index in range(planes.size):
+                accumulate(histogram[planes[index].place], some)
         first = end
 
 
-@step
+@inlined
 def add_classes(
-    table: np.ndarray,
+    space: Workspace,
+    slot: int,
     rows: np.ndarray,
     codes: np.ndarray,
     columns: tuple[int, int],
     histogram: np.ndarray,
-    width: int,
 ) -> None:
-    first, end = np.uint64(columns[0]), np.uint64(columns[1])
-    if width == 2:
+    node, table, row_classes = space.stack[slot], space.table, space.row_classes
+    if row_classes.size:
         for row in rows:
-            weight_0, weight_1 = table[row, 0], table[row, 1]
-            for column in range(first, end):
-                add_pair(histogram, 2 * codes[row, column], weight_0, weight_1)
-        return
-    for row in rows:
-        weight, row_class = table[row, 0], np.uint32(table[row, 1])
-        for column in range(first, end):
-            histogram[codes[row, column] * np.uint32(width) + row_class] += weight
+            first, second = unpair(both_weights(table, row))
+            weight = first + second if node.width == 2 else first
+            add_to_bins(histogram[row_classes[row]], codes[row], columns, weight)
+    # A row of PT5 pairs has weight in both classes, and every row counts 1 in the last plane.
+    for index in range(node.n_classes if row_classes.size else 0, node.n_planes):
+        place = signed(space.planes[slot, index].place)
+        for row in rows:
+            weight = table[np.uint64(2 * row + place)] if index < node.n_classes else 1.0
+            add_to_bins(histogram[place], codes[row], columns, weight)
+
+
+@inlined
+def add_to_bins(
+    plane: np.ndarray, codes: np.ndarray, columns: tuple[int, int], weight: float
+) -> None:
+    for column in range(np.uint64(columns[0]), np.uint64(columns[1])):
+        plane[codes[column]] += weight
+
+
+@inlined
+def accumulate(plane: np.ndarray, binned: np.ndarray) -> None:
+    for column in range(binned.shape[0]):
+        before = spread(0.0)
+        for cell in range(signed(binned[column, 2]), signed(binned[column, 3]), LANES):
+            totals = running_total(load(plane, cell))
+            store(plane, cell, before + totals)
+            before = before + last_lane(totals)
 
 
 @step
 def add_vectors(
-    table: np.ndarray, rows: np.ndarray, codes: np.ndarray, some: np.ndarray, histogram: np.ndarray
+    table: np.ndarray,
+    rows: np.ndarray,
+    codes: np.ndarray,
+    some: np.ndarray,
+    plane: np.ndarray,
+    width: int,
 ) -> None:
-    width = table.shape[1]
     for column in range(some.shape[0]):
-        clear(histogram[some[column, 2] * width : some[column, 3] * width])
+        clear(plane[some[column, 2] * width : some[column, 3] * width])
     for row in rows:
         for column in range(some.shape[0]):
-            add_lanes(histogram, codes[row, some[column, 1]] * width, table[row])
+            add_lanes(plane, codes[row, some[column, 1]] * width, table, row * width, width)
 
 
 @step
 def add_histogram(
-    histogram: np.ndarray, sign: float, other: np.ndarray, binned: np.ndarray, width: int
+    histogram: np.ndarray,
+    sign: float,
+    other: np.ndarray,
+    planes: np.ndarray,
+    binned: np.ndarray,
+    size: int,
 ) -> None:
-    """Add or subtract another, neighbouring columns in one go."""
+    """Add or subtract these planes of another, neighbouring columns in one go."""
     first = 0
     for last in range(binned.shape[0]):
         if last + 1 == binned.shape[0] or binned[last + 1, 2] != binned[last, 3]:
-            start, end = binned[first, 2] * width, binned[last, 3] * width
-            add_signed(histogram[start:end], sign, other[start:end])
+            start, end = binned[first, 2] * size, binned[last, 3] * size
+            for index in range(planes.size):
+                place = planes[index].place
+                add_signed(histogram[place, start:end], sign, other[place, start:end])
             first = last + 1
 
 
 @inlined
-def occupied_bins(criterion: int, bins: np.ndarray, run: np.ndarray) -> int:
-    """List the bins that hold any row as a run, and return its length."""
+def occupied_bins(bins: np.ndarray, width: int, run: np.ndarray) -> int:
+    """List the bins of a Hamming tree that hold any row as a run, and return its length."""
     n_occupied = np.uint64(0)
-    if criterion == MANY_CLASSES:
-        for index in range(bins.shape[0]):
-            run[n_occupied] = index | NEW_VALUE
-            n_occupied += np.uint64(weight_of(bins[index]) > 0.0)
-    else:
-        # Both classes' weights; or a label's D Y and its D, which is the larger.
-        half = np.uint64(bins.shape[1] // 2)
-        for index in range(bins.shape[0]):
-            run[n_occupied] = index | NEW_VALUE
-            n_occupied += np.uint64(max(bins[index, 0], bins[index, half]) > 0.0)
+    for index in range(bins.size // width):
+        run[n_occupied] = index | NEW_VALUE
+        n_occupied += np.uint64(bins[np.uint64(index * width + width // 2)] > 0.0)
     return signed(n_occupied)

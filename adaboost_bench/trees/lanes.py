@@ -1,4 +1,4 @@
-"""Four float64 numbers in one vector register.
+"""A few float64 numbers in vector registers: LANES of them, or WIDE in two.
 
 LLVM leaves a loop over a handful of classes or labels scalar, because it cannot know the length.
 Kernels pad such rows to a multiple of LANES and step through them with these functions instead.
@@ -7,15 +7,17 @@ The Python bodies say what each does and serve when the JIT is off. Nothing chec
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core.cgutils import pack_array
 from numba.core.typing.templates import ConcreteTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
-LANES = 4
+LANES, WIDE = 4, 8
 
 
 def padded(length: int) -> int:
@@ -26,16 +28,58 @@ def load(row: np.ndarray, start: int) -> np.ndarray:
     return row[start : start + LANES].copy()
 
 
+def load_wide(row: np.ndarray, start: int) -> np.ndarray:
+    return row[start : start + WIDE].copy()
+
+
+def load_pair(row: np.ndarray, start: int) -> np.ndarray:
+    return row[start : start + 2].copy()
+
+
+def unpair(pair: np.ndarray) -> tuple[float, float]:
+    return pair[0], pair[1]
+
+
 def store(row: np.ndarray, start: int, lanes: np.ndarray) -> None:
-    row[start : start + LANES] = lanes
+    row[start : start + lanes.size] = lanes
 
 
 def spread(number: float) -> np.ndarray:
     return np.full(LANES, number)
 
 
+def spread_wide(number: float) -> np.ndarray:
+    return np.full(WIDE, number)
+
+
 def total(lanes: np.ndarray) -> float:
     return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
+
+
+def largest(lanes: np.ndarray) -> float:
+    return lanes.max()
+
+
+def larger(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Where the first is NaN, the second."""
+    return np.where(first > second, first, second)
+
+
+def smaller(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.where(first < second, first, second)
+
+
+def only_if(room: np.ndarray, lanes: np.ndarray) -> np.ndarray:
+    """NaN where `room` is negative."""
+    return np.where(room >= 0.0, lanes, np.nan)
+
+
+def running_total(lanes: np.ndarray) -> np.ndarray:
+    return lanes.cumsum()
+
+
+def last_lane(lanes: np.ndarray) -> np.ndarray:
+    return spread(lanes[-1])
 
 
 def add_pair(row: np.ndarray, start: int, first: float, second: float) -> None:
@@ -44,18 +88,20 @@ def add_pair(row: np.ndarray, start: int, first: float, second: float) -> None:
 
 
 class _LanesType(types.Type):
-    pass
-
-
-_lanes, _number = _LanesType("Lanes"), types.float64
-_row = types.Array(types.float64, 1, "C", readonly=True)  # Writable rows convert to this too.
-_VECTOR, _INDEX = ir.VectorType(ir.DoubleType(), LANES), ir.IntType(32)
+    def __init__(self, size: int) -> None:
+        self.size = size
+        super().__init__(f"Lanes{size}")
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+    def __init__(self, manager: Any, numba_type: _LanesType) -> None:
+        super().__init__(manager, numba_type, ir.VectorType(ir.DoubleType(), numba_type.size))
+
+
+_pair, _lanes, _wide, _number = *map(_LanesType, (2, LANES, WIDE)), types.float64
+_row = types.Array(types.float64, 1, "C", readonly=True)  # Writable rows convert to this too.
+_INDEX = ir.IntType(32)
 
 
 def _compile_as(function: Callable[..., Any], signature: Any, emit: Callable[..., Any]) -> None:
@@ -80,36 +126,76 @@ def _vector(builder: Any, *numbers: Any) -> Any:
     return vector
 
 
-def _load(builder: Any, row: Any, start: Any, kind: Any = _VECTOR) -> Any:
-    return builder.load(builder.bitcast(builder.gep(row, [start]), kind.as_pointer()), align=8)
+def _spread(size: int, builder: Any, number: Any) -> Any:
+    return _pick(builder, _vector(builder, number), *[0] * size)
+
+
+def _load(size: int, builder: Any, row: Any, start: Any) -> Any:
+    kind = ir.VectorType(ir.DoubleType(), size).as_pointer()
+    return builder.load(builder.bitcast(builder.gep(row, [start]), kind), align=8)
 
 
 def _store(builder: Any, row: Any, start: Any, lanes: Any) -> None:
     builder.store(lanes, builder.bitcast(builder.gep(row, [start]), lanes.type.as_pointer()), 8)
 
 
-def _total(builder: Any, lanes: Any) -> Any:
-    a, b, c, d = (builder.extract_element(lanes, _INDEX(lane)) for lane in range(LANES))
-    return builder.fadd(builder.fadd(a, c), builder.fadd(b, d))
+def _pick(builder: Any, lanes: Any, *places: int) -> Any:
+    """Make a vector of these lanes. The place after the last holds 0."""
+    order = ir.VectorType(_INDEX, len(places))(list(places))
+    return builder.shuffle_vector(lanes, lanes.type(None), order)
 
 
-def _add_pair(builder: Any, row: Any, start: Any, first: Any, second: Any) -> None:
-    pair = _vector(builder, first, second)
-    _store(builder, row, start, builder.fadd(_load(builder, row, start, pair.type), pair))
+def _fold(combine: Callable[..., Any], builder: Any, lanes: Any) -> Any:
+    while half := lanes.type.count // 2:
+        halves = (_pick(builder, lanes, *range(start, start + half)) for start in (0, half))
+        lanes = combine(builder, *halves)
+    return builder.extract_element(lanes, _INDEX(0))
+
+
+def _choose(comparison: str, builder: Any, first: Any, second: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(comparison, first, second), first, second)
 
 
 def _magnitude(builder: Any, lanes: Any) -> Any:
-    negated = builder.fneg(lanes)
-    return builder.select(builder.fcmp_ordered(">", lanes, negated), lanes, negated)
+    return _choose(">", builder, lanes, builder.fneg(lanes))
 
 
-_compile_as(load, _lanes(_row, types.intp), _load)
-_compile_as(store, types.none(_row, types.intp, _lanes), _store)
-_compile_as(spread, _lanes(_number), lambda builder, number: _vector(builder, *[number] * LANES))
-_compile_as(total, _number(_lanes), _total)
-_compile_as(add_pair, types.none(_row, types.intp, _number, _number), _add_pair)
+def _only_if(builder: Any, room: Any, lanes: Any) -> Any:
+    has_room = builder.fcmp_ordered(">=", room, room.type(None))
+    return builder.select(has_room, lanes, lanes.type([np.nan] * lanes.type.count))
+
+
+def _running_total(builder: Any, lanes: Any) -> Any:
+    pairs = builder.fadd(lanes, _pick(builder, lanes, 4, 0, 4, 2))
+    return builder.fadd(pairs, _pick(builder, pairs, 4, 4, 1, 1))
+
+
+def _add_pair(builder: Any, row: Any, start: Any, first: Any, second: Any) -> None:
+    pair = builder.fadd(_load(2, builder, row, start), _vector(builder, first, second))
+    _store(builder, row, start, pair)
+
+
+def _unpair(builder: Any, pair: Any) -> Any:
+    return pack_array(builder, [builder.extract_element(pair, _INDEX(lane)) for lane in range(2)])
+
+
+for _kind, _loader, _spreader in ((_lanes, load, spread), (_wide, load_wide, spread_wide)):
+    _compile_as(_loader, _kind(_row, types.intp), partial(_load, _kind.size))
+    _compile_as(_spreader, _kind(_number), partial(_spread, _kind.size))
+    _compile_as(store, types.none(_row, types.intp, _kind), _store)
+    _compile_as(operator.add, _kind(_kind, _kind), ir.IRBuilder.fadd)
+    _compile_as(operator.sub, _kind(_kind, _kind), ir.IRBuilder.fsub)
+    _compile_as(operator.mul, _kind(_kind, _kind), ir.IRBuilder.fmul)
+    _compile_as(operator.truediv, _kind(_kind, _kind), ir.IRBuilder.fdiv)
+_compile_as(total, _number(_lanes), partial(_fold, ir.IRBuilder.fadd))
 _compile_as(abs, _lanes(_lanes), _magnitude)
-_compile_as(operator.add, _lanes(_lanes, _lanes), ir.IRBuilder.fadd)
-_compile_as(operator.sub, _lanes(_lanes, _lanes), ir.IRBuilder.fsub)
-_compile_as(operator.mul, _lanes(_lanes, _lanes), ir.IRBuilder.fmul)
-_compile_as(operator.truediv, _lanes(_lanes, _lanes), ir.IRBuilder.fdiv)
+_compile_as(running_total, _lanes(_lanes), _running_total)
+_compile_as(last_lane, _lanes(_lanes), lambda builder, lanes: _pick(builder, lanes, 3, 3, 3, 3))
+_compile_as(largest, _number(_wide), partial(_fold, partial(_choose, ">")))
+_compile_as(larger, _wide(_wide, _wide), partial(_choose, ">"))
+_compile_as(smaller, _wide(_wide, _wide), partial(_choose, "<"))
+_compile_as(only_if, _wide(_wide, _wide), _only_if)
+_compile_as(load_pair, _pair(_row, types.intp), partial(_load, 2))
+_compile_as(operator.add, _pair(_pair, _pair), ir.IRBuilder.fadd)
+_compile_as(unpair, types.UniTuple(_number, 2)(_pair), _unpair)
+_compile_as(add_pair, types.none(_row, types.intp, _number, _number), _add_pair)

@@ -20,6 +20,8 @@ COLUMN = np.dtype(
             ("code_column", "i8"),  # -1 for a column of runs
             ("first_code", "i8"),  # where its bins start in a node's histogram
             ("unlisted_value", "f8"),  # of the rows that are in none of its runs
+            ("end_code", "i8"),
+            ("has_missing", "i8"),
             ("is_nominal", "i8"),
         ],
     )
@@ -45,6 +47,7 @@ class Costs(NamedTuple):
     per_row: float  # of a histogram
     per_bin: float
     most_codes: int  # in one node's histogram
+    lanes: int  # a column takes a multiple of so many bins there
 
 
 class Layout(NamedTuple):
@@ -103,18 +106,20 @@ def lay_out(
         n_listed = rows.size - (starts[unlisted + 1] - starts[unlisted] if unlisted < n_bins else 0)
 
         column.first_run, column.code_column = used.runs, -1
+        column.has_missing = starts[n_bins] < rows.size
         if column.is_nominal:
             for value in range(n_bins):
                 add_run(layout, rows, starts[value : value + 2], CATEGORY)
         elif (
             layout.codes.shape[0] > 0
-            and n_bins <= min(MOST_HISTOGRAM_BINS, costs.most_codes - used.codes)
+            and 0 < n_bins <= min(MOST_HISTOGRAM_BINS, costs.most_codes - used.codes)
             and n_rows * costs.per_row + n_bins * costs.per_bin < n_listed * costs.per_entry
         ):
             column.code_column, column.first_code = used.histogram_columns, used.codes
             write_codes(layout.codes[column.code_column], rows, starts)
             used.histogram_columns += 1
-            used.codes += n_bins + 1
+            used.codes += -(-(n_bins + column.has_missing) // costs.lanes) * costs.lanes
+            column.end_code = used.codes
         else:
             add_run(layout, rows, starts[: unlisted + 1], ASCENDING)
             if unlisted < n_bins:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from adaboost_bench.trees.blocks import candidates_of
+from adaboost_bench.trees.blocks import Forms
 from adaboost_bench.trees.columns import prepare
 from adaboost_bench.trees.compiling import kernel
 from adaboost_bench.trees.criteria import (
@@ -24,13 +24,14 @@ from adaboost_bench.trees.criteria import (
     write_class,
 )
 from adaboost_bench.trees.grower import grow
-from adaboost_bench.trees.lanes import padded
+from adaboost_bench.trees.lanes import WIDE, padded
 from adaboost_bench.trees.layout import Costs
 from adaboost_bench.trees.matrices import Matrix
 from adaboost_bench.trees.tree import NODE, Tree
 from adaboost_bench.trees.workspace import new_pairs, new_workspace
 
 MOST_HISTOGRAM_NUMBERS = 2**21
+_NO_CLASSES = np.empty(0)
 
 # Numba's portable thread pool serves one caller at a time.
 _THREAD_POOL = threading.Lock()
@@ -69,6 +70,7 @@ class Grower:
         criterion: int,
         width: int,
         *,
+        classes: np.ndarray = _NO_CLASSES,
         n_pair_labels: int = 0,
         smoothing: float = 0.0,
     ) -> None:
@@ -82,15 +84,16 @@ class Grower:
         self.columns, self.cells = prepare(
             X, n_values, settings.max_bins, costs, n_layers, self.threads
         )
-        self.space = new_workspace(self.columns, self.rules, width, n_labels, self.threads)
+        self.space = new_workspace(self.columns, self.rules, width, classes, n_labels, self.threads)
+        self.leaf_of = self.space.leaf_of.ravel()
         self.node_bytes = self.space.nodes.view(np.uint8)
         self.pairs = new_pairs(n_rows if n_pair_labels else 0, n_labels)
-        self.every_feature = candidates_of(self.columns.info, np.arange(X.shape[1]))
+        self.forms = Forms(self.columns.info)
+        self.every_feature = self.forms.candidates(np.arange(X.shape[1]))
 
     def grow(self, features: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, int]:
         """Return the nodes, a view of their sums, and the depth."""
-        info = self.columns.info
-        chosen = self.every_feature if features is None else candidates_of(info, features)
+        chosen = self.every_feature if features is None else self.forms.candidates(features)
         arguments = (self.columns, self.cells, self.space, self.pairs, chosen, self.rules)
         if self.threads == 1:
             n_nodes, depth = grow(*arguments, None)
@@ -111,8 +114,9 @@ def _costs(rules: Rules, n_rows: int, width: int) -> Costs:
     return Costs(
         per_entry=levels * (2.5 + add) - 1.0,
         per_row=(1 + 0.35 * (levels - 1)) * (0.8 + add),
-        per_bin=n_searched * (1.0 + 0.3 * width),
+        per_bin=n_searched * (1.0 + 0.3 * width if add else 0.5 + 0.12 * min(width, 12)),
         most_codes=MOST_HISTOGRAM_NUMBERS // width,
+        lanes=1 if add else WIDE,
     )
 
 
@@ -133,7 +137,7 @@ class CartLearner(Grower):
     ) -> None:
         self.is_binary = n_classes == 2
         shape = (TWO_CLASSES, 2) if self.is_binary else (MANY_CLASSES, padded(n_classes))
-        super().__init__(X, n_values, settings, *shape)
+        super().__init__(X, n_values, settings, *shape, classes=classes)
         self.classes, self.n_classes, self.probabilities = classes, n_classes, probabilities
 
     def fit(self, weights: np.ndarray, features: np.ndarray | None) -> tuple[Tree, np.ndarray]:
@@ -141,9 +145,10 @@ class CartLearner(Grower):
         nodes, sums, depth = self.grow(features)
         if self.probabilities:
             outputs = sums[:, : self.n_classes] / sums.sum(axis=1, keepdims=True)
-        else:
-            outputs = sums.argmax(axis=1)
-        return Tree(nodes, outputs, depth), outputs.take(self.space.leaf_of[:, 0], axis=0)
+            return Tree(nodes, outputs, depth), outputs.take(self.leaf_of, axis=0)
+        outputs, answers = sums.argmax(axis=1), np.empty(weights.size, np.int64)
+        look_up(outputs, self.leaf_of, answers)
+        return Tree(nodes, outputs, depth), answers
 
 
 class PairLearner(Grower):
@@ -194,7 +199,7 @@ class HammingLearner(Grower):
         self.signs, self.smoothing = signs, smoothing
 
     def fit(self, weights: np.ndarray, features: np.ndarray | None) -> tuple[Tree, LeafVotes]:
-        fill_cells(self.space.table, weights, self.signs)
+        fill_cells(self.space.table.reshape(len(weights), -1), weights, self.signs)
         nodes, sums, depth = self.grow(features)
         n_labels = self.signs.shape[1]
         signed, weight = sums[:, :n_labels], sums[:, self.half : self.half + n_labels]
@@ -202,7 +207,7 @@ class HammingLearner(Grower):
             outputs = self._stump_votes(nodes, signed)
         else:
             outputs = block_votes((weight - signed) / 2, (weight + signed) / 2, self.smoothing)
-        return Tree(nodes, outputs, depth), LeafVotes(outputs, self.space.leaf_of.ravel())
+        return Tree(nodes, outputs, depth), LeafVotes(outputs, self.leaf_of)
 
     def _stump_votes(self, nodes: np.ndarray, signed: np.ndarray) -> np.ndarray:
         """A side votes as its parent's stump does, unless there is room for a better constant."""
@@ -225,7 +230,14 @@ def block_votes(negative: np.ndarray, positive: np.ndarray, smoothing: float | N
 @kernel
 def fill_classes(table: np.ndarray, weights: np.ndarray, classes: np.ndarray, binary: bool) -> None:
     for row in range(weights.size):
-        write_class(table[row], exact(weights[row]), float(classes[row]), binary)
+        write_class(table, row, exact(weights[row]), classes[row], binary)
+
+
+@kernel
+def look_up(outputs: np.ndarray, leaves: np.ndarray, answers: np.ndarray) -> None:
+    """`np.take` would first widen every index."""
+    for row in range(leaves.size):
+        answers[row] = outputs[leaves[row]]
 
 
 @kernel

@@ -2,32 +2,28 @@
 
 import numpy as np
 
-from adaboost_bench.trees.compiling import inlined, step
-from adaboost_bench.trees.criteria import MANY_CLASSES, Rules, clear, write_class
+from adaboost_bench.trees.compiling import inlined, signed, step
+from adaboost_bench.trees.criteria import MANY_CLASSES, Rules, clear, weight_and_class, write_class
 from adaboost_bench.trees.lanes import LANES
 from adaboost_bench.trees.workspace import Workspace
 
-# Narrowing means gathering the histogram anew. For so few rows, any gain in width pays for that.
+# Without runs to sweep, only the work per node gains. That pays for renumbering so many rows.
 FEW_ROWS = 256
 
 
 @inlined
-def narrower_width(space: Workspace, rules: Rules, slot: int) -> int:
+def narrower_width(node: np.record, rules: Rules, n_rows: int, n_swept: int) -> int:
     """The width that a node's sums should shrink to, or 0 if they should stay as they are."""
-    if rules.criterion != MANY_CLASSES:
+    if rules.criterion != MANY_CLASSES or (n_swept == 0 and n_rows > FEW_ROWS):
         return 0
-    width, n_present = space.stack[slot].width, 0
-    for index in range(width):
-        n_present += space.open_sums[slot, index] > 0.0
-    needed = 2 if n_present == 2 else -(-n_present // LANES) * LANES
-    has_few_rows = space.bounds[slot, 0, 1] - space.bounds[slot, 0, 0] <= FEW_ROWS
-    return needed if 2 * needed <= width or (needed < width and has_few_rows) else 0
+    needed = 2 if node.n_classes == 2 else -(-node.n_classes // LANES) * LANES
+    return needed if needed < node.width else 0
 
 
 @step
 def narrow(space: Workspace, slot: int, rows: np.ndarray, width: int) -> None:
     """Renumber a node's classes, for it and all below it."""
-    node, classes, new_numbers = space.stack[slot], space.classes[slot], space.scratch_sums[0]
+    node, classes, new_numbers = space.stack[slot], space.classes[slot], space.scratch_entries[0]
     sums = space.open_sums[slot, : node.width]
     n_present = 0
     for index in range(sums.size):
@@ -36,8 +32,8 @@ def narrow(space: Workspace, slot: int, rows: np.ndarray, width: int) -> None:
             sums[n_present], classes[n_present] = weight, classes[index]
             n_present += 1
     for row in rows:
-        weight, new_number = space.table[row, 0], new_numbers[np.uint32(space.table[row, 1])]
-        write_class(space.table[row], weight, new_number, width == 2)
+        weight, row_class = weight_and_class(space.table, row)
+        write_class(space.table, signed(row), weight, signed(new_numbers[row_class]), width == 2)
     node.width = width
 
 

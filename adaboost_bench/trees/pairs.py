@@ -17,19 +17,18 @@ from adaboost_bench.trees.workspace import UNSEEN, Pairs, Workspace
 @step
 def gather_pairs(pairs: Pairs, rows: np.ndarray, node: np.record, table: np.ndarray) -> None:
     """Sum the node's negative and positive weight per row into `table`, and per label."""
-    by_label = pairs.label_table[node.first_label : node.end_label]
-    for label in range(by_label.shape[0]):
-        clear(by_label[label])
+    by_label = pairs.label_table[2 * node.first_label : 2 * node.end_label]
+    clear(by_label)
     for row in rows:
         cells = pairs.cells[row, node.first_label : node.end_label]
         row_negative = row_positive = 0.0
         for label in range(cells.size):
             positive = max(cells[label], 0.0)
             negative = positive - cells[label]
-            add_pair(by_label[label], 0, negative, positive)
+            add_pair(by_label, 2 * label, negative, positive)
             row_negative += negative
             row_positive += positive
-        table[row, 0], table[row, 1] = row_negative, row_positive
+        table[2 * row], table[2 * row + 1] = row_negative, row_positive
 
 
 @step

@@ -12,7 +12,7 @@ from adaboost_bench.trees.entries import (
     NEW_VALUE,
     row_of,
 )
-from adaboost_bench.trees.workspace import LEFT, RIGHT, run_of
+from adaboost_bench.trees.workspace import LEFT, RIGHT, Workspace, run_of
 
 
 @inlined
@@ -26,7 +26,7 @@ def value_at(cells: Cells, entry: int, feature: int) -> float:
     """The value of a listed row."""
     row = signed(row_of(entry))
     if cells.starts.size == 0:
-        return cells.values[row * cells.row_step + feature * cells.column_step]
+        return cells.values[row * cells.steps[0] + feature * cells.steps[1]]
     low, high = cells.starts[feature], cells.starts[feature + 1] - 1
     while low < high:
         middle = (low + high) // 2
@@ -35,17 +35,33 @@ def value_at(cells: Cells, entry: int, feature: int) -> float:
 
 
 @step
-def mark_by_codes(columns: Columns, rows: np.ndarray, split: np.record, sides: np.ndarray) -> float:
-    """Mark the sides of a split found in a histogram, and return its threshold."""
-    column = columns.info[split.feature]
-    codes, cut = columns.codes_by_column[column.code_column], split.cut
-    kept_left = column.n_bins if split.missing_side == LEFT else -1
-    for row in rows:
-        sides[row] = (codes[row] > cut) & (codes[row] != kept_left)
-    if split.run == column.n_bins:
-        return np.inf
+def divide_by_codes(
+    columns: Columns, space: Workspace, rows: np.ndarray, out: np.ndarray, split: np.record
+) -> tuple[int, float]:
+    """Mark and partition the rows in one pass. Return how many went left, and the threshold."""
+    column, sides, scratch = columns.info[split.feature], space.sides, space.scratch_entries[0]
+    codes, first_right = columns.codes_by_column[column.code_column], split.cut + 1
+    n_right_bins = np.uint32(column.n_bins - first_right + (split.missing_side != LEFT))
+    n_right, nearest = np.uint64(0), n_right_bins
+    for index in range(rows.size):
+        row = rows[index]
+        # A bin on the left wraps round to a great distance.
+        distance = np.uint32((codes[row] - first_right) & 0xFFFFFFFF)
+        side, nearest = distance < n_right_bins, min(nearest, distance)
+        sides[row], out[np.uint64(index) - n_right], scratch[n_right] = side, row, row
+        n_right += np.uint64(side)
+    n_left, first_right = rows.size - signed(n_right), first_right + nearest
+    copy_into(out[n_left:], scratch)
+    if first_right == column.n_bins:
+        return n_left, np.inf
     ranges = columns.bin_ranges[column.first_bin :]
-    return midpoint(ranges[split.cut, 1], ranges[split.run, 0])
+    return n_left, midpoint(ranges[split.cut, 1], ranges[first_right, 0])
+
+
+@inlined
+def copy_into(out: np.ndarray, source: np.ndarray) -> None:
+    for index in range(out.size):
+        out[index] = source[index]
 
 
 @inlined
@@ -103,20 +119,19 @@ def partition(run: np.ndarray, out: np.ndarray, sides: np.ndarray, scratch: np.n
 
     `out` may be `run` itself. A flag passes on to the next entry of the other side as well.
     """
-    n_left = n_right = np.uint64(0)
+    n_right = np.uint64(0)
     left_flag = right_flag = 0
-    for entry in run:
+    for index in range(run.size):
+        entry = run[index]
         side = signed(sides[row_of(entry)])
         left_entry, right_entry = entry | left_flag, entry | right_flag
-        out[n_left], scratch[n_right] = left_entry, right_entry
-        left_flag = left_entry & NEW_VALUE & -side
-        right_flag = right_entry & NEW_VALUE & (side - 1)
-        n_left += np.uint64(1 - side)
+        out[np.uint64(index) - n_right], scratch[n_right] = left_entry, right_entry
+        left_flag = left_entry & (side * NEW_VALUE)
+        right_flag = right_entry & (side * NEW_VALUE ^ NEW_VALUE)
         n_right += np.uint64(side)
-    rest = out[n_left:]
-    for index in range(rest.size):
-        rest[index] = scratch[index]
-    return signed(n_left)
+    n_left = run.size - signed(n_right)
+    copy_into(out[n_left:], scratch)
+    return n_left
 
 
 @inlined

@@ -1,24 +1,140 @@
-"""Find the order of columns, the one cost of a fit that no round repeats."""
+"""Find the order of columns, the one cost of a fit that no round repeats.
+
+A column with few distinct values is sorted by counting them. For the others, NumPy sorts numbers
+four times as fast as it finds their order. So each index rides along in its value's last bits, and
+a second sort, of an all but sorted list, mends what that disturbed.
+"""
+
+from math import isqrt, sqrt
 
 import numpy as np
 
+from adaboost_bench.trees.compiling import inlined, kernel, signed, step
 
-def sort_each(lists: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the order of each row of `lists`, NaN last, and the sorted values.
+_LARGEST = float(np.finfo(float).max)
+# Counting takes up to so many distinct values per square root of a list's length.
+_FEW = 2
+#: A distinct value of the list at hand. `place` is where its next cell goes.
+_TALLY = np.dtype((np.record, [("value", "f8"), ("count", "i8"), ("place", "u8"), ("slot", "u8")]))
 
-    NumPy sorts numbers four times as fast as it finds their order. So each index rides along in its
-    value's last bits, and a second sort, of an all but sorted list, mends what that disturbed.
+
+def sort_each(cells: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Sort the lists `cells[starts[i] : starts[i + 1]]`, NaN last.
+
+    Returns each list's order, counted from its own start, and the sorted values.
     """
-    mask = (1 << lists.shape[1].bit_length()) - 1
-    keys = np.fmin(lists, np.finfo(float).max).view(np.int64)
-    keys &= ~mask
-    keys |= np.arange(lists.shape[1])
-    keys.view(float).sort()
-    order = np.bitwise_and(keys, mask, out=keys)
-    values = lists.take(order + np.arange(0, lists.size, lists.shape[1])[:, None])
-    is_known = values == values
-    is_disturbed = (values[:, 1:] < values[:, :-1]) | (is_known[:, 1:] > is_known[:, :-1])
-    for index in np.flatnonzero(is_disturbed.any(axis=1)):
-        mended = values[index].argsort(kind="stable")
-        order[index], values[index] = order[index, mended], values[index, mended]
+    order, values = np.empty(cells.size, np.int64), np.empty(cells.size)
+    longest = int((starts[1:] - starts[:-1]).max())
+    mask, most = (1 << longest.bit_length()) - 1, _FEW * (isqrt(longest) + 1)
+    slots, is_open = np.zeros(16 << most.bit_length(), np.uint32), np.empty(starts.size - 1, bool)
+    count_or_pack(cells, starts, order, values, is_open, mask, slots, np.empty(most + 1, _TALLY))
+    for span in _spans(starts, is_open):
+        values[span].sort()
+    unpack(cells, starts, order, values, is_open, mask)
+    for span in _spans(starts, is_open):
+        mended = values[span].argsort(kind="stable")
+        order[span], values[span] = order[span][mended], values[span][mended]
     return order, values
+
+
+def _spans(starts: np.ndarray, chosen: np.ndarray) -> "map[slice]":
+    return map(slice, starts[:-1][chosen].tolist(), starts[1:][chosen].tolist())
+
+
+@inlined
+def bits_of(value: float) -> int:
+    return signed(np.float64(value).view(np.int64))
+
+
+@kernel
+def count_or_pack(
+    cells: np.ndarray,
+    starts: np.ndarray,
+    order: np.ndarray,
+    values: np.ndarray,
+    is_open: np.ndarray,
+    mask: int,
+    slots: np.ndarray,
+    tallies: np.ndarray,
+) -> None:
+    """Sort the lists with few values. Mark the others as open, and write their keys to `values`."""
+    for index in range(is_open.size):
+        span = slice(starts[index], starts[index + 1])
+        own, out = cells[span], values[span]
+        # Until they are dealt out, `out` holds the number of each cell's tally.
+        n_distinct = tally(own, out, slots, tallies[: int(_FEW * sqrt(own.size)) + 1])
+        is_open[index] = n_distinct < 0
+        if n_distinct >= 0:
+            deal(tallies[:n_distinct], order[span], out)
+            continue
+        for cell in range(own.size):
+            known = own[cell] if own[cell] < _LARGEST else _LARGEST
+            out[cell] = np.int64(bits_of(known) & ~mask | cell).view(np.float64)
+
+
+@step
+def tally(cells: np.ndarray, numbers: np.ndarray, slots: np.ndarray, tallies: np.ndarray) -> int:
+    """Count each distinct value and return how many there are, or -1 if they fill `tallies`.
+
+    slots : a hash table of tallies' numbers, counted from 1. It is all 0 before and after.
+    """
+    n_distinct, last_slot = 0, slots.size - 1
+    for cell in range(cells.size):
+        bits = bits_of(cells[cell])
+        slot = np.uint64(((bits >> 32 ^ bits) & 0xFFFFFFFF) % 2**31 * 0x9E3779B1 >> 24 & last_slot)
+        while slots[slot] and bits_of(tallies[np.uint32(slots[slot] - 1)].value) != bits:
+            slot = np.uint64(signed(slot) + 1 & last_slot)
+        if slots[slot] == 0:
+            new = tallies[n_distinct]
+            new.value, new.count, new.slot = cells[cell], 0, slot
+            n_distinct = slots[slot] = n_distinct + 1
+            if n_distinct == tallies.size:
+                break
+        numbers[cell] = slots[slot] - 1
+        tallies[np.uint32(slots[slot] - 1)].count += 1
+    for number in range(n_distinct):
+        slots[tallies[number].slot] = 0
+    return n_distinct if n_distinct < tallies.size else -1
+
+
+@step
+def deal(tallies: np.ndarray, order: np.ndarray, values: np.ndarray) -> None:
+    """Write the order of the cells whose tallies `values` numbers, and then their sorted values."""
+    for number in range(tallies.size):
+        place, value = 0, tallies[number].value
+        for other in range(tallies.size):
+            rival = tallies[other].value
+            is_below = (rival < value) | ((rival == rival) & (value != value))
+            is_above = (value < rival) | ((value == value) & (rival != rival))
+            place += tallies[other].count * (is_below | ((other < number) & (not is_above)))
+        tallies[number].place = place
+    for cell in range(order.size):
+        own = tallies[np.uint32(values[cell])]
+        order[own.place] = cell
+        own.place += np.uint64(1)
+    for number in range(tallies.size):
+        end, value = signed(tallies[number].place), tallies[number].value
+        for cell in range(end - tallies[number].count, end):
+            values[np.uint64(cell)] = value
+
+
+@kernel
+def unpack(
+    cells: np.ndarray,
+    starts: np.ndarray,
+    order: np.ndarray,
+    values: np.ndarray,
+    is_open: np.ndarray,
+    mask: int,
+) -> None:
+    """Turn the open lists' sorted keys into order and values. A disturbed list stays open."""
+    for index in range(is_open.size):
+        span = slice(starts[index], starts[index + 1] if is_open[index] else 0)
+        own, places, out = cells[span], order[span], values[span]
+        is_disturbed, previous = False, -np.inf
+        for cell in range(own.size):
+            places[cell] = bits_of(out[cell]) & mask
+            value = out[cell] = own[np.uint64(places[cell])]
+            is_disturbed |= (value == value) & (not previous <= value)
+            previous = value
+        is_open[index] = is_disturbed

@@ -12,7 +12,7 @@ from adaboost_bench.trees.compiling import inlined, signed, step
 from adaboost_bench.trees.criteria import DISCRETE_VOTES, PERFECT_SCORE, Scoring, add_rows
 from adaboost_bench.trees.entries import ASCENDING, DESCENDING, MISSING, row_of
 from adaboost_bench.trees.histograms import occupied_bins
-from adaboost_bench.trees.sweeps import Search, Sweep, sweep
+from adaboost_bench.trees.sweeps import Search, Sweep, sweep, sweep_vectors
 from adaboost_bench.trees.workspace import LEFT, RIGHT, UNSEEN, Workspace, run_of
 
 
@@ -87,7 +87,7 @@ def missing_sides(criterion: int, any_missing: bool) -> tuple[int, int]:
 
 
 @step
-def search_histograms(
+def search_vectors(
     columns: Columns,
     space: Workspace,
     slot: int,
@@ -96,24 +96,23 @@ def search_histograms(
     scoring: Scoring,
     least_rows: int,
 ) -> None:
-    """Improve `space.splits[block]` with the columns that are kept as codes."""
+    """Improve `space.splits[block]` with the columns that a Hamming tree keeps as codes."""
     rows = run_of(columns.layers[space.stack[slot].layer], space.bounds[slot], 0)
     sums, best = space.open_sums[slot, : space.stack[slot].width], space.splits[block]
     near = space.scratch_sums[block, : sums.size]
     scratch = space.scratch_entries[block]
-    n_bins = binned[binned.shape[0] - 1, 3]
-    histogram = space.histograms[slot, : n_bins * sums.size].reshape((signed(n_bins), sums.size))
+    histogram = space.histograms[slot, 0]
     for column in range(binned.shape[0]):
         feature = signed(binned[column, 0])
         if score_to_beat(best, feature) > PERFECT_SCORE:
             return
-        bins = histogram[binned[column, 2] : binned[column, 3]]
-        missing_bin = bins.shape[0] - 1
-        run = scratch[: occupied_bins(scoring.criterion, bins, scratch)]
+        bins = histogram[binned[column, 2] * sums.size : binned[column, 3] * sums.size]
+        missing_bin = columns.info[feature].n_bins
+        run = scratch[: occupied_bins(bins, sums.size, scratch)]
         if run.size == 1:
             continue
         any_missing = row_of(run[run.size - 1]) == missing_bin
-        counts = scratch[bins.shape[0] : 2 * bins.shape[0]]
+        counts = scratch[missing_bin + 1 : 2 * missing_bin + 2]
         if least_rows > 1:
             count_rows(counts, columns.codes_by_column[binned[column, 1]], rows)
         first_side, end_side = missing_sides(scoring.criterion, any_missing)
@@ -123,11 +122,11 @@ def search_histograms(
             if least_rows > 1:
                 n_before = signed(counts[missing_bin]) if with_missing else 0
                 first, last = cuts_allowed(run[:last], counts, n_before, rows.size, least_rows)
-            start_from(near, bins[missing_bin], with_missing)
+            start_from(near, bins[bins.size - sums.size :], with_missing)
             search = Search(first, last, score_to_beat(best, feature), 1.0)
-            score, cut = sweep(Sweep(bins, run, near, sums, scoring, search))
+            score, cut = sweep_vectors(Sweep(bins, run, near, sums, scoring, search))
             if cut > 0:
-                keep(best, score, feature, row_of(run[cut]), row_of(run[cut - 1]), side)
+                keep(best, score, feature, 0, row_of(run[cut - 1]), side)
 
 
 @inlined

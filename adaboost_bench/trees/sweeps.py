@@ -2,6 +2,8 @@
 
 A sweep returns (score, n_near) of the best cut; n_near is 0 if none reaches `search.least_score`.
 `sweep_vectors` is the plain one. Gini trees have others, which are two to five times as fast.
+Two of them add up a STRIDE of entries at once, and look at the cuts between those only if a bound
+on their gain says that one might win.
 """
 
 from math import sqrt
@@ -13,24 +15,24 @@ from adaboost_bench.trees.compiling import inlined, signed, step
 from adaboost_bench.trees.criteria import (
     MANY_CLASSES,
     REAL_VOTES,
+    STRIDE,
     TWO_CLASSES,
     Scoring,
     add_lanes,
+    both_weights,
     discrete_vote_edge,
     gini_gain,
     is_heavy_enough,
     real_vote_merit,
     squared_contrast,
+    stride_weights,
+    weight_and_class,
     weight_of,
 )
 from adaboost_bench.trees.entries import can_cut, row_of
-from adaboost_bench.trees.lanes import LANES, load, spread, total
+from adaboost_bench.trees.lanes import LANES, load, spread, total, unpair
 
-# A sweep adds up so many entries at once, and looks at the cuts between them only if a bound on
-# their gain says that one might win.
-STRIDE = 8
-# Read from place 8 - c on, this is the indicator vector of class c.
-INDICATORS = np.eye(16)[8]
+INDICATORS = np.eye(2 * LANES).ravel()
 
 
 class Search(NamedTuple):
@@ -71,18 +73,16 @@ def sweep_two_classes(task: Sweep) -> tuple[float, int]:
     best_score, best_n_near, bar = 0.0, 0, (search.least_score - 0.5) * scale
     for start in range(0, search.last, STRIDE):
         if start > 0 and start + STRIDE < search.last:
-            end_0, end_1 = near_0, near_1
-            for index in range(STRIDE):
-                row = row_of(run[np.uint64(start + index)])
-                end_0, end_1 = end_0 + table[row, 0], end_1 + table[row, 1]
+            more_0, more_1 = stride_weights(table, run, start)
+            end_0, end_1 = near_0 + more_0, near_1 + more_1
             # The contrast goes furthest if one class of the stride passes before the other.
             reach = max(end_0 * all_1 - near_1 * all_0, end_1 * all_0 - near_0 * all_1)
             if reach * reach < bar * least_balance(near_0 + near_1, end_0 + end_1, weight):
                 near_0, near_1 = end_0, end_1
                 continue
         for index in range(start, min(start + STRIDE, search.last)):
-            row = row_of(run[np.uint64(index)])
-            near_0, near_1 = near_0 + table[row, 0], near_1 + table[row, 1]
+            more_0, more_1 = unpair(both_weights(table, run[np.uint64(index)]))
+            near_0, near_1 = near_0 + more_0, near_1 + more_1
             contrast, near_weight = near_0 * all_1 - near_1 * all_0, near_0 + near_1
             balance = near_weight * (weight - near_weight)
             if contrast * contrast > bar * balance and is_allowed(
@@ -95,13 +95,11 @@ def sweep_two_classes(task: Sweep) -> tuple[float, int]:
 
 @inlined
 def add_entry(low: Any, high: Any, table: np.ndarray, entry: int) -> tuple[Any, Any]:
-    """Add a row or a bin to the sums of classes 0 to 3 and 4 to 7."""
-    added = table[row_of(entry)]
-    if added.size == 2:
-        place, weight = 8 - signed(added[1]), spread(added[0])
-        low = low + weight * load(INDICATORS, place)
-        return low, high + weight * load(INDICATORS, place + LANES)
-    return low + load(added, 0), high + load(added, LANES) if added.size > LANES else high
+    """Add a row to the sums of classes 0 to 3 and 4 to 7."""
+    weight, row_class = weight_and_class(table, entry)
+    place = 2 * LANES * signed(row_class)
+    low = low + spread(weight) * load(INDICATORS, place)
+    return low, high + spread(weight) * load(INDICATORS, place + LANES)
 
 
 @inlined
@@ -110,8 +108,10 @@ def contrast_of(
 ) -> tuple[float, float]:
     """Return sum_c (L_c R - R_c L)^2, and L."""
     near_weight = total(low + high)
-    squares = squared_contrast(low, all_low, near_weight, weight - near_weight)
-    squares = squares + squared_contrast(high, all_high, near_weight, weight - near_weight)
+    near, far = spread(near_weight), spread(weight - near_weight)
+    squares = squared_contrast(low, all_low, near, far) + squared_contrast(
+        high, all_high, near, far
+    )
     return total(squares), near_weight
 
 
@@ -127,11 +127,12 @@ def sweep_few_classes(task: Sweep) -> tuple[float, int]:
     contrast = near_weight = 0.0
     for start in range(0, search.last, STRIDE):
         if start > 0 and start + STRIDE < search.last:
-            end_low, end_high = low, high
+            end_low = end_high = spread(0.0)
             for index in range(STRIDE):
                 end_low, end_high = add_entry(
                     end_low, end_high, table, run[np.uint64(start + index)]
                 )
+            end_low, end_high = low + end_low, high + end_high
             end_contrast, end_weight = contrast_of(end_low, end_high, all_low, all_high, weight)
             # The contrast is a vector, and a weight w moves it by at most sqrt(2) w W.
             path = sqrt(2.0) * weight * (end_weight - near_weight)
@@ -170,8 +171,7 @@ def sweep_many_classes(task: Sweep) -> tuple[float, int]:
     best_score, best_n_near, least_score = 0.0, 0, search.least_score
     bar = (least_score - 1.0) * scale
     for index in range(search.last):
-        row = row_of(run[index])
-        row_weight, row_class = table[row, 0], np.uint32(table[row, 1])
+        row_weight, row_class = weight_and_class(table, run[index])
         before = near[row_class]
         near[row_class] = before + row_weight
         squares += row_weight * (before + (before + row_weight))
@@ -190,23 +190,21 @@ def sweep_many_classes(task: Sweep) -> tuple[float, int]:
 
 @step
 def sweep_vectors(task: Sweep) -> tuple[float, int]:
-    """Score every cut, for entries that are as wide as the sums."""
+    """Score every cut of a Hamming tree."""
     table, run, near, sums, scoring, search = task
     best_score, best_n_near, least_score = 0.0, 0, search.least_score
     per_unit = 1.0 / scoring.unit
-    weights_from = 0 if scoring.criterion == MANY_CLASSES else near.size // 2
+    weights = near[near.size // 2 :]
     for index in range(search.last):
-        add_lanes(near, signed(0), table[row_of(run[index])])
+        add_lanes(near, signed(0), table, row_of(run[index]) * near.size, near.size)
         if index + 1 < search.first or not can_cut(run, index + 1):
             continue
-        if scoring.criterion == MANY_CLASSES:
-            gain = gini_gain(near, sums, scoring.weight)
-        elif scoring.criterion == REAL_VOTES:
+        if scoring.criterion == REAL_VOTES:
             gain = real_vote_merit(near, sums, scoring.smoothing) - scoring.baseline
         else:
             gain = discrete_vote_edge(near, sums) - scoring.baseline
         score = np.rint(gain * per_unit)
-        if score >= least_score and is_heavy_enough(weight_of(near[weights_from:]), scoring):
+        if score >= least_score and is_heavy_enough(weight_of(weights), scoring):
             best_score, best_n_near, least_score = score, index + 1, score + search.lead
     return best_score, best_n_near
 
@@ -215,8 +213,6 @@ def sweep_vectors(task: Sweep) -> tuple[float, int]:
 def sweep(task: Sweep) -> tuple[float, int]:
     if task.scoring.criterion == TWO_CLASSES:
         return sweep_two_classes(task)
-    if task.scoring.criterion == MANY_CLASSES and task.near.size <= 2 * LANES:
-        return sweep_few_classes(task)
-    if task.table.shape[1] < task.near.size:
-        return sweep_many_classes(task)
-    return sweep_vectors(task)
+    if task.scoring.criterion > MANY_CLASSES:
+        return sweep_vectors(task)
+    return sweep_few_classes(task) if task.near.size <= 2 * LANES else sweep_many_classes(task)

@@ -1,14 +1,16 @@
 """The arrays that growing a tree works in, allocated once per fit."""
 
+from dataclasses import dataclass
 from math import prod
-from typing import NamedTuple
 
 import numpy as np
 
+from adaboost_bench.trees.bundles import Bundle, address_of
 from adaboost_bench.trees.columns import Columns
 from adaboost_bench.trees.compiling import view
 from adaboost_bench.trees.criteria import MANY_CLASSES, Rules
 from adaboost_bench.trees.entries import NEW_VALUE
+from adaboost_bench.trees.lanes import padded
 from adaboost_bench.trees.tree import NODE
 
 #: A node that waits to be split. Over PT5 pairs it is its rows times a range of labels.
@@ -18,6 +20,8 @@ OPEN_NODE = np.dtype(
         [
             ("node", "i8"),
             ("width", "i8"),  # of its sums
+            ("n_classes", "i8"),  # that have any weight
+            ("n_planes", "i8"),
             ("layer", "i8"),  # where its runs are
             ("next_layer", "i8"),  # where its children's will be; the same unless it shares them
             ("first_label", "i8"),
@@ -32,22 +36,25 @@ SPLIT = np.dtype(
         [
             ("score", "f8"),
             ("feature", "i8"),  # -1 while there is none
-            ("run", "i8"),  # for a histogram, the first bin on the right
+            ("run", "i8"),
             ("cut", "i8"),  # the number of near entries; for a histogram, the last bin on the left
             ("missing_side", "i8"),  # LEFT, RIGHT, or UNSEEN if the node has no missing value
             ("padding", "i8", 11),  # keeps threads off each other's cache lines
         ],
     )
 )
+#: A plane of the histograms, and the sum of all the node's rows in it.
+PLANE = np.dtype((np.record, [("place", "u8"), ("total", "f8")]))
 LEFT, RIGHT, UNSEEN = 0, 1, 2
 
 
-class Workspace(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Workspace(Bundle):
     """Open nodes lie on a stack, and their place in it is their *slot*. A *block* is one thread's
     share of the features.
     """
 
-    table: np.ndarray  # (n_rows, 2 or width): what each row adds to the sums
+    table: np.ndarray  # (n_rows * (2 or width),): what each row adds to the sums
     nodes: np.ndarray  # (most_nodes,) of tree.NODE
     sums: np.ndarray  # (most_nodes, width)
     leaf_of: np.ndarray  # (n_rows, n_pair_labels): where each row or pair ended
@@ -55,36 +62,50 @@ class Workspace(NamedTuple):
     open_sums: np.ndarray  # (n_slots, width)
     classes: np.ndarray  # (n_slots, width): where each of those sums belongs in `sums`
     bounds: np.ndarray  # (n_slots, n_runs, 2): the node's stretch of each run
-    histograms: np.ndarray  # (n_slots + n_blocks - 1, n_bins * width); the last are for threads
+    planes: np.ndarray  # (n_slots, width + 1) of PLANE
+    histograms: np.ndarray  # (n_slots + n_blocks - 1, n_planes, size); the last are for threads
+    row_classes: np.ndarray  # (n_rows,) uint32, never renumbered; empty unless a row has one class
     sides: np.ndarray  # (n_rows,) LEFT or RIGHT in the split being made
     splits: np.ndarray  # (n_blocks,) of SPLIT
-    scratch_sums: np.ndarray  # (n_blocks, width or more), for two sets of sums
+    scratch_sums: np.ndarray  # (n_blocks, size), for two sets of sums or a column's gains
     scratch_entries: np.ndarray  # (n_blocks, n_rows or more)
 
 
-class Pairs(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Pairs(Bundle):
     """What a tree over PT5 pairs needs besides. Other trees have one label and no rows here."""
 
     cells: np.ndarray  # (n_rows, n_labels): D Y
-    label_table: np.ndarray  # (n_labels, 2): the open node's sums per label
+    label_table: np.ndarray  # (2 * n_labels,): the open node's sums per label
     label_run: np.ndarray  # (n_labels,) the labels as a run
 
 
 def new_pairs(n_rows: int, n_labels: int) -> Pairs:
     label_run = np.arange(n_labels, dtype=np.uint32) | np.uint32(NEW_VALUE)
-    return Pairs(np.empty((n_rows, n_labels)), np.empty((n_labels, 2)), label_run)
+    return Pairs(np.empty((n_rows, n_labels)), np.empty(2 * n_labels), label_run)
 
 
 def new_workspace(
-    columns: Columns, rules: Rules, width: int, n_pair_labels: int, n_blocks: int
+    columns: Columns,
+    rules: Rules,
+    width: int,
+    row_classes: np.ndarray,
+    n_pair_labels: int,
+    n_blocks: int,
 ) -> Workspace:
     n_rows = len(columns.codes)
     most_leaves = min(2 ** min(rules.max_depth, 62), n_rows * n_pair_labels)
     # The smaller child is grown first, so each slot's node is at most half of the one below it.
     n_slots = min(rules.max_depth, (n_rows * n_pair_labels).bit_length()) + 2
-    binned = columns.info[columns.info["code_column"] >= 0]
+    n_codes = int(columns.info["end_code"].max())
+    # An odd number of cache lines keeps the planes from competing for the same places in a cache.
+    planes = (
+        (1, n_codes * width)
+        if rules.criterion > MANY_CLASSES
+        else (width + 1, n_codes + 7 & -8 | 8)
+    )
     return Workspace(
-        table=aligned_zeros(n_rows, 2 if rules.criterion == MANY_CLASSES else width),
+        table=aligned_zeros(n_rows * (2 if rules.criterion == MANY_CLASSES else width)),
         nodes=np.empty(2 * most_leaves, NODE),
         sums=aligned_zeros(2 * most_leaves, width),
         leaf_of=np.empty((n_rows, n_pair_labels), np.uint32),
@@ -92,13 +113,15 @@ def new_workspace(
         open_sums=aligned_zeros(n_slots, width),
         classes=np.zeros((n_slots, width), np.uint32),
         bounds=np.zeros((n_slots, columns.run_kinds.size, 2), np.int64),
-        histograms=aligned_zeros(
-            n_slots + n_blocks - 1, (int(binned["n_bins"].sum()) + binned.size) * width
-        ),
+        planes=np.zeros((n_slots, width + 1), PLANE),
+        histograms=aligned_zeros(n_slots + n_blocks - 1, *planes),
+        row_classes=row_classes.astype(np.uint32),
         sides=np.empty(n_rows, np.uint8),
         splits=np.zeros(n_blocks, SPLIT),
-        scratch_sums=aligned_zeros(n_blocks, 2 * width + 16),
-        scratch_entries=np.empty((n_blocks, 2 * n_rows + 32), np.uint32),
+        scratch_sums=aligned_zeros(
+            n_blocks, padded(2 * width + 16 + int(columns.info["n_bins"].max()))
+        ),
+        scratch_entries=np.empty((n_blocks, 2 * n_rows + width + 32), np.uint32),
     )
 
 
@@ -106,7 +129,7 @@ def aligned_zeros(*shape: int) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector load straddles two."""
     size = prod(shape)
     memory = np.zeros(size + 8)
-    start = -memory.__array_interface__["data"][0] % 64 // 8
+    start = -address_of(memory) % 64 // 8
     return memory[start : start + size].reshape(shape)
 
 

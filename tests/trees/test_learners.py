@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from adaboost_bench.trees import learners
-from adaboost_bench.trees.layout import Costs
 from adaboost_bench.trees.learners import CartLearner, HammingLearner, PairLearner, TreeSettings
 from adaboost_bench.trees.matrices import expand_pairs
 from tests.trees import slow
@@ -33,8 +32,9 @@ def random_features(rng, n_rows, nominal):
 
 
 def force_form(form, monkeypatch):
-    costs = Costs(float(form == "histograms"), 0.0, 0.0, 10_000)
-    monkeypatch.setattr(learners, "_costs", lambda *_: costs)
+    forced = {"per_entry": float(form == "histograms"), "per_row": 0.0, "per_bin": 0.0}
+    costs = learners._costs
+    monkeypatch.setattr(learners, "_costs", lambda *shape: costs(*shape)._replace(**forced))
 
 
 def problem(seed, form, monkeypatch):

@@ -50,7 +50,7 @@ class Columns:
                 bin_values.append(values)
                 n_binned, n_bins = n_binned + 1, n_bins + values.size
             else:
-                orders[n_sorted] = sort_each(column[None])[0]
+                orders[n_sorted] = sort_each(column, np.array([0, n_rows]))[0]
                 place = (False, n_sorted, 0, 0)
                 n_sorted += 1
             layout.append((feature, n_declared, has_missing, *place))
