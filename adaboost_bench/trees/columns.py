@@ -5,6 +5,7 @@ a code per row, which a node gathers into a histogram. Both find the same split;
 the form that is cheaper for it.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -112,9 +113,13 @@ def _sort_dense(X: np.ndarray, threads: int) -> Iterator[SortedCells]:
     if threads == 1:
         yield from map(sort, firsts)
         return
+    # Threads sort ahead of the caller, but by so little that the memory stays bounded.
     with ThreadPoolExecutor(threads) as pool:
-        for start in range(0, len(firsts), threads):
-            yield from pool.map(sort, firsts[start : start + threads])
+        ahead = deque(pool.submit(sort, first) for first in firsts[:threads])
+        for first in firsts[threads:]:
+            ahead.append(pool.submit(sort, first))
+            yield ahead.popleft().result()
+        yield from (batch.result() for batch in ahead)
 
 
 def _sort_batch(X: np.ndarray, width: int, first: int) -> SortedCells:

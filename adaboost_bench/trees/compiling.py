@@ -45,8 +45,9 @@ step = _compiler(no_cpython_wrapper=True)
 inlined = _compiler(no_cpython_wrapper=True, forceinline=True)
 #: A step whose `prange` loop runs on Numba's threads.
 threaded = _compiler(parallel=True, _nrt=True)
-#: A step that returns a view. Only the runtime can return one, so it is pasted into its caller.
-view = _compiler(inline="always")
+#: A step whose source is pasted into its caller. So it can return a view, which otherwise takes
+#: the runtime, and what it calls is not optimised once more for its sake.
+pasted = _compiler(inline="always")
 
 
 def is_cached(function: Any, last_argument: Any = None) -> bool:

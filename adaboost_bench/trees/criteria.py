@@ -80,9 +80,9 @@ def clear(sums: np.ndarray) -> None:
 
 
 @inlined
-def add_signed(sums: np.ndarray, sign: float, other: np.ndarray) -> None:
+def subtract(sums: np.ndarray, other: np.ndarray) -> None:
     for index in range(sums.size):
-        sums[index] += sign * other[index]
+        sums[index] -= other[index]
 
 
 @inlined

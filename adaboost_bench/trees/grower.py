@@ -9,7 +9,8 @@ from adaboost_bench.trees.blocks import (
     START,
     Candidates,
     Job,
-    do_blocks,
+    prepare,
+    search,
 )
 from adaboost_bench.trees.columns import Cells, Columns
 from adaboost_bench.trees.compiling import inlined, kernel, signed, step
@@ -17,9 +18,9 @@ from adaboost_bench.trees.criteria import (
     MANY_CLASSES,
     Rules,
     add_rows,
-    add_signed,
     criterion_at,
     scoring_of,
+    subtract,
 )
 from adaboost_bench.trees.entries import CATEGORY
 from adaboost_bench.trees.histograms import list_planes
@@ -68,9 +69,9 @@ def grow(
             if pairs.cells.size:
                 gather_pairs(pairs, rows, current, space.table)
             if current.node == 0:
-                do_blocks(columns, space, features, scoring, Job(START, slot, 0, 1), threads)
+                prepare(columns, space, features, scoring, Job(START, slot, 0, 1), threads)
             least_rows = -(-rules.min_samples_leaf // (current.end_label - current.first_label))
-            do_blocks(columns, space, features, scoring, Job(SEARCH, slot, least_rows, 0), threads)
+            search(columns, space, features, scoring, Job(SEARCH, slot, least_rows, 0), threads)
             best = best_split(space.splits)
             if pairs.cells.size:
                 least_labels = -(-rules.min_samples_leaf // rows.size)
@@ -89,7 +90,7 @@ def grow(
         n_histograms = histograms_needed(space, rules, slot)
         if n_histograms:
             job = Job(stage, slot, first_side, n_histograms)
-            do_blocks(columns, space, features, scoring, job, threads)
+            prepare(columns, space, features, scoring, job, threads)
         if stage == DIVIDE_ROWS:
             current.layer = current.next_layer
         slot, n_nodes = slot + 1, n_nodes + 2
@@ -190,7 +191,7 @@ def split_rows(columns: Columns, cells: Cells, space: Workspace, slot: int, best
         n_left = partition(rows, out, space.sides, space.scratch_entries[0])
     smaller = LEFT if 2 * n_left <= rows.size else RIGHT
     node.missing_side = LEFT + RIGHT - smaller if best.missing_side == UNSEEN else best.missing_side
-    set_bounds(space.bounds, slot, 0, n_left, smaller)
+    set_bounds(space.bounds, slot, signed(0), n_left, smaller)
     first.layer = first.next_layer = parent.next_layer
     first.first_label, first.end_label = parent.first_label, parent.end_label
     return smaller
@@ -224,7 +225,7 @@ def open_children(
     new_leaf(space.nodes, first.node, parent.depth + 1)
     new_leaf(space.nodes, second.node, parent.depth + 1)
     sum_up(columns, space, pairs, rules, slot + 1)
-    add_signed(space.open_sums[slot, : first.width], -1.0, space.open_sums[slot + 1])
+    subtract(space.open_sums[slot, : first.width], space.open_sums[slot + 1])
     for index in range(first.width):
         space.classes[slot + 1, index] = space.classes[slot, index]
     list_planes(space, rules, slot)

@@ -15,9 +15,9 @@ from adaboost_bench.trees.criteria import (
     MANY_CLASSES,
     Rules,
     add_lanes,
-    add_signed,
     both_weights,
     clear,
+    subtract,
 )
 from adaboost_bench.trees.entries import NEW_VALUE
 from adaboost_bench.trees.lanes import LANES, last_lane, load, running_total, spread, store, unpair
@@ -58,8 +58,8 @@ def build_histogram(
     rows: np.ndarray,
     codes: np.ndarray,
     binned: np.ndarray,
-    histogram: np.ndarray,
 ) -> None:
+    histogram = space.histograms[slot]
     planes, size = (
         space.planes[slot, : space.stack[slot].n_planes],
         numbers_per_bin(space, criterion),
@@ -141,22 +141,16 @@ def add_vectors(
 
 
 @step
-def add_histogram(
-    histogram: np.ndarray,
-    sign: float,
-    other: np.ndarray,
-    planes: np.ndarray,
-    binned: np.ndarray,
-    size: int,
-) -> None:
-    """Add or subtract these planes of another, neighbouring columns in one go."""
-    first = 0
+def subtract_histogram(space: Workspace, slot: int, criterion: int, binned: np.ndarray) -> None:
+    """Take a node's histogram from the one in the slot below, neighbouring columns in one go."""
+    own, parent = space.histograms[slot], space.histograms[slot - 1]
+    first, size = 0, numbers_per_bin(space, criterion)
     for last in range(binned.shape[0]):
         if last + 1 == binned.shape[0] or binned[last + 1, 2] != binned[last, 3]:
             start, end = binned[first, 2] * size, binned[last, 3] * size
-            for index in range(planes.size):
-                place = planes[index].place
-                add_signed(histogram[place, start:end], sign, other[place, start:end])
+            for index in range(space.stack[slot].n_planes):
+                place = space.planes[slot, index].place
+                subtract(parent[place, start:end], own[place, start:end])
             first = last + 1
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adaboost_bench.trees.compiling import inlined, kernel, step
+from adaboost_bench.trees.compiling import inlined, kernel, signed, step
 from adaboost_bench.trees.entries import ASCENDING, CATEGORY, DESCENDING, MISSING, NEW_VALUE
 
 MOST_HISTOGRAM_BINS = 2**16 - 1  # and one more for missing values
@@ -109,7 +109,7 @@ def lay_out(
         column.has_missing = starts[n_bins] < rows.size
         if column.is_nominal:
             for value in range(n_bins):
-                add_run(layout, rows, starts[value : value + 2], CATEGORY)
+                add_run(layout, rows, starts[value : value + 2], signed(CATEGORY))
         elif (
             layout.codes.shape[0] > 0
             and 0 < n_bins <= min(MOST_HISTOGRAM_BINS, costs.most_codes - used.codes)
@@ -121,10 +121,10 @@ def lay_out(
             used.codes += -(-(n_bins + column.has_missing) // costs.lanes) * costs.lanes
             column.end_code = used.codes
         else:
-            add_run(layout, rows, starts[: unlisted + 1], ASCENDING)
+            add_run(layout, rows, starts[: unlisted + 1], signed(ASCENDING))
             if unlisted < n_bins:
                 column.unlisted_value = values[starts[unlisted]]
-                add_run(layout, rows, starts[unlisted + 1 :], DESCENDING)
+                add_run(layout, rows, starts[unlisted + 1 :], signed(DESCENDING))
 
         if column.code_column >= 0 or n_bins < n_distinct:
             column.first_bin, column.n_bins = used.bins, n_bins
@@ -132,7 +132,7 @@ def lay_out(
             used.bins += n_bins
         if column.code_column < 0:
             layout.bin_starts[n_bins + 1] = rows.size
-            add_run(layout, rows, layout.bin_starts[n_bins : n_bins + 2], MISSING)
+            add_run(layout, rows, layout.bin_starts[n_bins : n_bins + 2], signed(MISSING))
         column.end_run = used.runs
 
 

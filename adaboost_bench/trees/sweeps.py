@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from adaboost_bench.trees.compiling import inlined, signed, step
+from adaboost_bench.trees.compiling import inlined, pasted, signed, step
 from adaboost_bench.trees.criteria import (
     MANY_CLASSES,
     REAL_VOTES,
@@ -209,7 +209,7 @@ def sweep_vectors(task: Sweep) -> tuple[float, int]:
     return best_score, best_n_near
 
 
-@inlined
+@pasted
 def sweep(task: Sweep) -> tuple[float, int]:
     if task.scoring.criterion == TWO_CLASSES:
         return sweep_two_classes(task)

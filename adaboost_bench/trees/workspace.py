@@ -7,7 +7,7 @@ import numpy as np
 
 from adaboost_bench.trees.bundles import Bundle, address_of
 from adaboost_bench.trees.columns import Columns
-from adaboost_bench.trees.compiling import view
+from adaboost_bench.trees.compiling import pasted
 from adaboost_bench.trees.criteria import MANY_CLASSES, Rules
 from adaboost_bench.trees.entries import NEW_VALUE
 from adaboost_bench.trees.lanes import padded
@@ -63,7 +63,7 @@ class Workspace(Bundle):
     classes: np.ndarray  # (n_slots, width): where each of those sums belongs in `sums`
     bounds: np.ndarray  # (n_slots, n_runs, 2): the node's stretch of each run
     planes: np.ndarray  # (n_slots, width + 1) of PLANE
-    histograms: np.ndarray  # (n_slots + n_blocks - 1, n_planes, size); the last are for threads
+    histograms: np.ndarray  # (n_slots, n_planes, size)
     row_classes: np.ndarray  # (n_rows,) uint32, never renumbered; empty unless a row has one class
     sides: np.ndarray  # (n_rows,) LEFT or RIGHT in the split being made
     splits: np.ndarray  # (n_blocks,) of SPLIT
@@ -114,7 +114,7 @@ def new_workspace(
         classes=np.zeros((n_slots, width), np.uint32),
         bounds=np.zeros((n_slots, columns.run_kinds.size, 2), np.int64),
         planes=np.zeros((n_slots, width + 1), PLANE),
-        histograms=aligned_zeros(n_slots + n_blocks - 1, *planes),
+        histograms=aligned_zeros(n_slots, *planes),
         row_classes=row_classes.astype(np.uint32),
         sides=np.empty(n_rows, np.uint8),
         splits=np.zeros(n_blocks, SPLIT),
@@ -133,7 +133,7 @@ def aligned_zeros(*shape: int) -> np.ndarray:
     return memory[start : start + size].reshape(shape)
 
 
-@view
+@pasted
 def run_of(layer: np.ndarray, bounds: np.ndarray, run: int) -> np.ndarray:
     """A node's stretch of one run. Run 0 lists its rows, in ascending order and without flags."""
     return layer[bounds[run, 0] : bounds[run, 1]]
