@@ -116,7 +116,7 @@ def divide_runs(
     for feature in swept:
         for run in range(columns.info[feature].first_run, columns.info[feature].end_run):
             entries, out = run_of(source, bounds, run), run_of(target, bounds, run)
-            n_left = partition(entries, out, space.sides, scratch)
+            n_left = partition(entries, out, space.sides, scratch, columns.run_has_ties[run])
             set_bounds(space.bounds, job.slot, run, n_left, job.setting)
 
 

@@ -42,6 +42,7 @@ class Columns(Bundle):
         rows. A node's part of each run is a stretch of one of the layers.
     run_starts : (n_runs + 1,) where each run starts in a layer.
     run_kinds : (n_runs,) `entries.ASCENDING` and its kin.
+    run_has_ties : (n_runs,) whether a run has several values, and one of them more than once.
     codes : (n_rows, n_histogram_columns) uint32, each row's bin, counted across all these
         columns. Missing values have the bin after a column's last.
     codes_by_column : (n_histogram_columns, n_rows) uint16, the same counted within each column.
@@ -52,6 +53,7 @@ class Columns(Bundle):
     layers: np.ndarray
     run_starts: np.ndarray
     run_kinds: np.ndarray
+    run_has_ties: np.ndarray
     codes: np.ndarray
     codes_by_column: np.ndarray
     bin_ranges: np.ndarray
@@ -86,6 +88,7 @@ def _finish(info: np.ndarray, n_layers: int, layout: Layout) -> Columns:
         layers,
         layout.run_starts[: used["runs"] + 1].copy(),
         layout.run_kinds[: used["runs"]].copy(),
+        layout.run_has_ties[: used["runs"]].copy(),
         np.add(layout.codes[: first_codes.size].T, first_codes, order="C"),
         layout.codes[: first_codes.size],
         layout.bin_ranges[: used["bins"]].copy(),

@@ -188,7 +188,9 @@ def split_rows(columns: Columns, cells: Cells, space: Workspace, slot: int, best
         mark_by_runs(columns, layer, bounds, best, space.sides)
         node.threshold = threshold_in_runs(columns, cells, layer, bounds, best)
         node.is_nominal = columns.run_kinds[best.run] == CATEGORY
-        n_left = partition(rows, out, space.sides, space.scratch_entries[0])
+        n_left = partition(
+            rows, out, space.sides, space.scratch_entries[0], columns.run_has_ties[0]
+        )
     smaller = LEFT if 2 * n_left <= rows.size else RIGHT
     node.missing_side = LEFT + RIGHT - smaller if best.missing_side == UNSEEN else best.missing_side
     set_bounds(space.bounds, slot, signed(0), n_left, smaller)

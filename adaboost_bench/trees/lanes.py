@@ -87,6 +87,10 @@ def add_pair(row: np.ndarray, start: int, first: float, second: float) -> None:
     row[start : start + 2] += first, second
 
 
+def prefetch(row: np.ndarray, place: int) -> None:
+    """Start fetching a byte into the processor's cache."""
+
+
 class _LanesType(types.Type):
     def __init__(self, size: int) -> None:
         self.size = size
@@ -101,6 +105,7 @@ class _LanesModel(models.PrimitiveModel):
 
 _pair, _lanes, _wide, _number = *map(_LanesType, (2, LANES, WIDE)), types.float64
 _row = types.Array(types.float64, 1, "C", readonly=True)  # Writable rows convert to this too.
+_bytes = types.Array(types.uint8, 1, "C", readonly=True)
 _INDEX = ir.IntType(32)
 
 
@@ -112,7 +117,9 @@ def _compile_as(function: Callable[..., Any], signature: Any, emit: Callable[...
     @lower_builtin(function, *signature.args)
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
         arguments = [
-            context.make_array(kind)(context, builder, value).data if kind == _row else value
+            context.make_array(kind)(context, builder, value).data
+            if kind in (_row, _bytes)
+            else value
             for kind, value in zip(signature.args, values, strict=True)
         ]
         result = emit(builder, *arguments)
@@ -175,6 +182,12 @@ def _add_pair(builder: Any, row: Any, start: Any, first: Any, second: Any) -> No
     _store(builder, row, start, pair)
 
 
+def _prefetch(builder: Any, row: Any, place: Any) -> None:
+    arguments = [builder.gep(row, [place]), _INDEX(0), _INDEX(3), _INDEX(1)]  # read, keep, data
+    kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+    builder.call(builder.module.declare_intrinsic("llvm.prefetch", fnty=kind), arguments)
+
+
 def _unpair(builder: Any, pair: Any) -> Any:
     return pack_array(builder, [builder.extract_element(pair, _INDEX(lane)) for lane in range(2)])
 
@@ -198,4 +211,5 @@ _compile_as(only_if, _wide(_wide, _wide), _only_if)
 _compile_as(load_pair, _pair(_row, types.intp), partial(_load, 2))
 _compile_as(operator.add, _pair(_pair, _pair), ir.IRBuilder.fadd)
 _compile_as(unpair, types.UniTuple(_number, 2)(_pair), _unpair)
+_compile_as(prefetch, types.none(_bytes, types.intp), _prefetch)
 _compile_as(add_pair, types.none(_row, types.intp, _number, _number), _add_pair)

@@ -57,6 +57,7 @@ class Layout(NamedTuple):
     entries: np.ndarray
     run_starts: np.ndarray
     run_kinds: np.ndarray
+    run_has_ties: np.ndarray
     codes: np.ndarray  # (n_features, n_rows), or no features if the data is sparse
     bin_ranges: np.ndarray
     bin_starts: np.ndarray
@@ -78,6 +79,7 @@ def new_layout(
         entries,
         np.zeros(most_runs + 1, np.int64),
         np.zeros(most_runs, np.int64),
+        np.zeros(most_runs, bool),
         np.empty((n_features if is_dense else 0, n_rows), np.uint16),
         np.empty((most_bins, 2)),
         np.empty(n_rows + 3, np.int64),
@@ -205,6 +207,7 @@ def add_run(layout: Layout, rows: np.ndarray, starts: np.ndarray, kind: int) -> 
                 end, flag = end + 1, 0
     if end > layout.run_starts[used.runs]:
         layout.run_kinds[used.runs] = kind
+        layout.run_has_ties[used.runs] = n_bins > 1 and starts[n_bins] - starts[0] > n_bins
         used.runs += 1
         layout.run_starts[used.runs] = end
 

@@ -12,7 +12,11 @@ from adaboost_bench.trees.entries import (
     NEW_VALUE,
     row_of,
 )
+from adaboost_bench.trees.lanes import prefetch
 from adaboost_bench.trees.workspace import LEFT, RIGHT, Workspace, run_of
+
+# The sides of more rows than this leave the processor's cache, so they are asked for ahead of time.
+CACHED_SIDES, LOOKAHEAD = 2**18, 32
 
 
 @inlined
@@ -113,21 +117,26 @@ def threshold_in_runs(
     return midpoint(below, above)
 
 
-@inlined
-def partition(run: np.ndarray, out: np.ndarray, sides: np.ndarray, scratch: np.ndarray) -> int:
+@step
+def partition(
+    run: np.ndarray, out: np.ndarray, sides: np.ndarray, scratch: np.ndarray, has_ties: bool
+) -> int:
     """Write the left entries to `out` in order, then the right ones. Return how many went left.
 
-    `out` may be `run` itself. A flag passes on to the next entry of the other side as well.
+    `out` may be `run` itself. Among ties, a flag passes on to the other side's next entry as well.
     """
     n_right = np.uint64(0)
     left_flag = right_flag = 0
     for index in range(run.size):
+        if sides.size > CACHED_SIDES:
+            prefetch(sides, row_of(run[np.uint64(min(index + LOOKAHEAD, run.size - 1))]))
         entry = run[index]
         side = signed(sides[row_of(entry)])
         left_entry, right_entry = entry | left_flag, entry | right_flag
         out[np.uint64(index) - n_right], scratch[n_right] = left_entry, right_entry
-        left_flag = left_entry & (side * NEW_VALUE)
-        right_flag = right_entry & (side * NEW_VALUE ^ NEW_VALUE)
+        if has_ties:
+            left_flag = left_entry & (side * NEW_VALUE)
+            right_flag = right_entry & (side * NEW_VALUE ^ NEW_VALUE)
         n_right += np.uint64(side)
     n_left = run.size - signed(n_right)
     copy_into(out[n_left:], scratch)
