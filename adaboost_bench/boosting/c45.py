@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from adaboost_bench.boosting.estimator import Estimator, capped, shares_of
 from adaboost_bench.boosting.inputs import Schema, Training
 from adaboost_bench.trees.c45 import C45Learner, C45Tree
-from adaboost_bench.trees.matrices import by_chunks, dense
+from adaboost_bench.trees.matrices import by_chunks
 
 
 @dataclass(eq=False, repr=False)
@@ -51,7 +51,7 @@ class C45(Estimator):
 
     def _learner(self, training: Training) -> C45Learner:
         return C45Learner(
-            dense(training.X),
+            training.X if isinstance(training.X, np.ndarray) else training.X.toarray(),
             training.schema.n_values,
             training.y,
             training.schema.classes.size,

@@ -125,8 +125,7 @@ def encode_features(X: Any, categories: dict[int, pd.Index]) -> Matrix:
         X = pd.DataFrame(X).copy(deep=False)
         for position, values in categories.items():
             if position < X.shape[1]:
-                indices = values.get_indexer(X.iloc[:, position])
-                X.isetitem(position, np.where(indices < 0, np.nan, indices))
+                X.isetitem(position, _indices(X.iloc[:, position], values))
     with np.errstate(invalid="ignore"):  # The check adds up all cells, which may overflow.
         X = check_array(
             X, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan", input_name="X"
@@ -136,12 +135,22 @@ def encode_features(X: Any, categories: dict[int, pd.Index]) -> Matrix:
     return X if X.flags.forc else np.ascontiguousarray(X)
 
 
+def _indices(cells: Any, values: pd.Index) -> np.ndarray:
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        # Code -1, for a missing cell, finds the last.
+        return np.append(_indices(cells.dtype.categories, values), np.nan).take(cells.array.codes)
+    indices = values.get_indexer(cells)
+    return np.where(indices < 0, np.nan, indices)
+
+
 def _categories(X: Any) -> dict[int, pd.Index]:
     """Categorical columns are nominal, and so are text columns, with their values sorted."""
     if not isinstance(X, pd.DataFrame):
         return {}
     return {
-        position: pd.Categorical(X.iloc[:, position]).categories
+        position: dtype.categories
+        if isinstance(dtype, pd.CategoricalDtype)
+        else pd.Categorical(X.iloc[:, position]).categories
         for position, dtype in enumerate(X.dtypes)
         if isinstance(dtype, pd.CategoricalDtype)
         or (dtype.kind in "OT" and pd.api.types.infer_dtype(X.iloc[:, position]) == "string")

@@ -5,32 +5,14 @@ a code per row, which a node gathers into a histogram. Both find the same split;
 the form that is cheaper for it.
 """
 
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
-from scipy import sparse
 
 from adaboost_bench.trees.bundles import Bundle
-from adaboost_bench.trees.layout import COLUMN, Costs, Layout, SortedCells, lay_out, new_layout
-from adaboost_bench.trees.matrices import Matrix
-from adaboost_bench.trees.sorting import sort_each
-
-# Sorting this many cells at a time bounds the memory, and spares small data a call per column.
-CELLS_PER_BATCH = 2**17
-
-
-@dataclass(frozen=True, eq=False)
-class Cells(Bundle):
-    """The data, for looking up a threshold: dense with its strides, or in CSC form."""
-
-    values: np.ndarray
-    steps: np.ndarray  # if dense, from row to row and from column to column
-    rows: np.ndarray  # empty if dense
-    starts: np.ndarray
+from adaboost_bench.trees.layout import COLUMN, Costs, Layout, lay_out, new_layout
+from adaboost_bench.trees.matrices import Cells, Matrix, dense_cells, sparse_cells
+from adaboost_bench.trees.sorting import sort_dense, sort_sparse
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +47,10 @@ def prepare(
     """Prepare float64 features. `n_values` is 0 for a numeric column, and only those are binned."""
     n_rows, n_features = X.shape
     if isinstance(X, np.ndarray):
-        cells, n_cells, batches = _dense_cells(X), X.size, _sort_dense(X, threads)
+        cells, n_cells, batches = dense_cells(X), X.size, sort_dense(X, threads)
     else:
-        cells = _sparse_cells(X)
-        n_cells, batches = cells.values.size, iter([_sort_sparse(cells, n_rows)])
+        cells = sparse_cells(X)
+        n_cells, batches = cells.values.size, iter([sort_sparse(cells, n_rows)])
     entries = np.empty(n_rows + n_cells, np.uint32)
     info = np.zeros(n_features, COLUMN)
     info["is_nominal"] = n_values > 0
@@ -93,48 +75,3 @@ def _finish(info: np.ndarray, n_layers: int, layout: Layout) -> Columns:
         layout.codes[: first_codes.size],
         layout.bin_ranges[: used["bins"]].copy(),
     )
-
-
-def _dense_cells(X: np.ndarray) -> Cells:
-    steps = (1, X.shape[0]) if X.flags.f_contiguous else (X.shape[1], 1)
-    none = np.empty(0, np.int64)
-    return Cells(X.ravel("A"), np.array(steps, np.int64), none, none)
-
-
-def _sparse_cells(X: sparse.csr_array) -> Cells:
-    by_column = X.tocsc(copy=True)
-    by_column.sum_duplicates()
-    by_column.eliminate_zeros()
-    rows, starts = by_column.indices.astype(np.int64), by_column.indptr.astype(np.int64)
-    return Cells(by_column.data, np.zeros(2, np.int64), rows, starts)
-
-
-def _sort_dense(X: np.ndarray, threads: int) -> Iterator[SortedCells]:
-    width = max(1, CELLS_PER_BATCH // len(X))
-    firsts = range(0, X.shape[1], width)
-    sort = partial(_sort_batch, X, width)
-    if threads == 1:
-        yield from map(sort, firsts)
-        return
-    # Threads sort ahead of the caller, but by so little that the memory stays bounded.
-    with ThreadPoolExecutor(threads) as pool:
-        ahead = deque(pool.submit(sort, first) for first in firsts[:threads])
-        for first in firsts[threads:]:
-            ahead.append(pool.submit(sort, first))
-            yield ahead.popleft().result()
-        yield from (batch.result() for batch in ahead)
-
-
-def _sort_batch(X: np.ndarray, width: int, first: int) -> SortedCells:
-    by_column = X[:, first : first + width].T.copy()
-    starts = np.arange(len(by_column) + 1) * len(X)
-    return SortedCells(first, starts, *sort_each(by_column.ravel(), starts))
-
-
-def _sort_sparse(cells: Cells, n_rows: int) -> SortedCells:
-    """Sort the stored cells. One more, with row -1, stands for all the zeros of its column."""
-    has_zeros = np.diff(cells.starts) < n_rows
-    places, starts = cells.starts[:-1][has_zeros], cells.starts + np.append(0, has_zeros.cumsum())
-    order, values = sort_each(np.insert(cells.values, places, 0.0), starts)
-    order += starts[:-1].repeat(np.diff(starts))
-    return SortedCells(0, starts, np.insert(cells.rows, places, -1).take(order), values)

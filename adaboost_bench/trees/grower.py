@@ -12,7 +12,7 @@ from adaboost_bench.trees.blocks import (
     prepare,
     search,
 )
-from adaboost_bench.trees.columns import Cells, Columns
+from adaboost_bench.trees.columns import Columns
 from adaboost_bench.trees.compiling import inlined, kernel, signed, step
 from adaboost_bench.trees.criteria import (
     MANY_CLASSES,
@@ -24,6 +24,7 @@ from adaboost_bench.trees.criteria import (
 )
 from adaboost_bench.trees.entries import CATEGORY
 from adaboost_bench.trees.histograms import list_planes
+from adaboost_bench.trees.matrices import Cells
 from adaboost_bench.trees.narrowing import narrow, narrower_width, record_sums
 from adaboost_bench.trees.pairs import gather_pairs, search_labels
 from adaboost_bench.trees.partition import (

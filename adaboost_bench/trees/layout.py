@@ -6,6 +6,7 @@ import numpy as np
 
 from adaboost_bench.trees.compiling import inlined, kernel, signed, step
 from adaboost_bench.trees.entries import ASCENDING, CATEGORY, DESCENDING, MISSING, NEW_VALUE
+from adaboost_bench.trees.sorting import SortedCells
 
 MOST_HISTOGRAM_BINS = 2**16 - 1  # and one more for missing values
 
@@ -29,15 +30,6 @@ COLUMN = np.dtype(
 USED = np.dtype(
     (np.record, [("runs", "i8"), ("bins", "i8"), ("histogram_columns", "i8"), ("codes", "i8")])
 )
-
-
-class SortedCells(NamedTuple):
-    """Some columns, one after another, each ascending with NaN last."""
-
-    first_feature: int
-    starts: np.ndarray
-    rows: np.ndarray
-    values: np.ndarray
 
 
 class Costs(NamedTuple):

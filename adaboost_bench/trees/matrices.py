@@ -1,23 +1,57 @@
 """Dense and sparse feature matrices, in the forms that kernels take."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
+
+from adaboost_bench.trees.bundles import Bundle
+from adaboost_bench.trees.compiling import pasted
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 NUMBERS_PER_CHUNK = 2**17
 
 
+@dataclass(frozen=True, eq=False)
+class Cells(Bundle):
+    """The data, for looking up single cells: dense with its strides, or in CSC form."""
+
+    values: np.ndarray
+    steps: np.ndarray  # if dense, from row to row and from column to column
+    rows: np.ndarray  # empty if dense
+    starts: np.ndarray
+
+
+def dense_cells(X: np.ndarray) -> Cells:
+    steps = (1, X.shape[0]) if X.flags.f_contiguous else (X.shape[1], 1)
+    none = np.empty(0, np.int64)
+    return Cells(X.ravel("A"), np.array(steps, np.int64), none, none)
+
+
+def sparse_cells(X: sparse.csr_array) -> Cells:
+    by_column = X.tocsc(copy=True)
+    by_column.sum_duplicates()
+    by_column.eliminate_zeros()
+    rows, starts = by_column.indices.astype(np.int64), by_column.indptr.astype(np.int64)
+    return Cells(by_column.data, np.zeros(2, np.int64), rows, starts)
+
+
+@pasted
+def dense_column(cells: Cells, feature: int) -> tuple[np.ndarray, np.uint64]:
+    """Return `values` and `step` such that a row's cell in this column is `values[row * step]`."""
+    return cells.values[feature * cells.steps[1] :], np.uint64(cells.steps[0])
+
+
 def dense(X: Matrix) -> np.ndarray:
     return np.ascontiguousarray(X if isinstance(X, np.ndarray) else X.toarray())
 
 
-def read_only(array: np.ndarray) -> np.ndarray:
+def read_only(array: np.ndarray, dtype: Any = None) -> np.ndarray:
     """Give users' arrays one Numba type, so that a kernel is not compiled twice."""
-    view = array.view()
+    view = np.ascontiguousarray(array, dtype).view()
     view.flags.writeable = False
     return view
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adaboost_bench.trees.columns import Cells, Columns
+from adaboost_bench.trees.columns import Columns
 from adaboost_bench.trees.compiling import inlined, signed, step
 from adaboost_bench.trees.entries import (
     ASCENDING,
@@ -13,6 +13,7 @@ from adaboost_bench.trees.entries import (
     row_of,
 )
 from adaboost_bench.trees.lanes import prefetch
+from adaboost_bench.trees.matrices import Cells, dense_column
 from adaboost_bench.trees.workspace import LEFT, RIGHT, Workspace, run_of
 
 # The sides of more rows than this leave the processor's cache, so they are asked for ahead of time.
@@ -30,7 +31,8 @@ def value_at(cells: Cells, entry: int, feature: int) -> float:
     """The value of a listed row."""
     row = signed(row_of(entry))
     if cells.starts.size == 0:
-        return cells.values[row * cells.steps[0] + feature * cells.steps[1]]
+        values, row_step = dense_column(cells, feature)
+        return values[np.uint64(row) * row_step]
     low, high = cells.starts[feature], cells.starts[feature + 1] - 1
     while low < high:
         middle = (low + high) // 2

@@ -5,17 +5,65 @@ four times as fast as it finds their order. So each index rides along in its val
 a second sort, of an all but sorted list, mends what that disturbed.
 """
 
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from math import isqrt, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
 from adaboost_bench.trees.compiling import inlined, kernel, signed, step
+from adaboost_bench.trees.matrices import Cells
 
+# Sorting this many cells at a time bounds the memory, and spares small data a call per column.
+CELLS_PER_BATCH = 2**17
 _LARGEST = float(np.finfo(float).max)
 # Counting takes up to so many distinct values per square root of a list's length.
 _FEW = 2
 #: A distinct value of the list at hand. `place` is where its next cell goes.
 _TALLY = np.dtype((np.record, [("value", "f8"), ("count", "i8"), ("place", "u8"), ("slot", "u8")]))
+
+
+class SortedCells(NamedTuple):
+    """Some columns, one after another, each ascending with NaN last."""
+
+    first_feature: int
+    starts: np.ndarray
+    rows: np.ndarray
+    values: np.ndarray
+
+
+def sort_dense(X: np.ndarray, threads: int) -> Iterator[SortedCells]:
+    width = max(1, CELLS_PER_BATCH // len(X))
+    firsts = range(0, X.shape[1], width)
+    sort = partial(_sort_batch, X, width)
+    if threads == 1:
+        yield from map(sort, firsts)
+        return
+    # Threads sort ahead of the caller, but by so little that the memory stays bounded.
+    with ThreadPoolExecutor(threads) as pool:
+        ahead = deque(pool.submit(sort, first) for first in firsts[:threads])
+        for first in firsts[threads:]:
+            ahead.append(pool.submit(sort, first))
+            yield ahead.popleft().result()
+        yield from (batch.result() for batch in ahead)
+
+
+def _sort_batch(X: np.ndarray, width: int, first: int) -> SortedCells:
+    by_column = X[:, first : first + width].T.copy()
+    starts = np.arange(len(by_column) + 1) * len(X)
+    return SortedCells(first, starts, *sort_each(by_column.ravel(), starts))
+
+
+def sort_sparse(cells: Cells, n_rows: int) -> SortedCells:
+    """Sort the stored cells. One more, with row -1, stands for all the zeros of its column."""
+    has_zeros = np.diff(cells.starts) < n_rows
+    places, starts = cells.starts[:-1][has_zeros], cells.starts + np.append(0, has_zeros.cumsum())
+    order, values = sort_each(np.insert(cells.values, places, 0.0), starts)
+    order += starts[:-1].repeat(np.diff(starts))
+    return SortedCells(0, starts, np.insert(cells.rows, places, -1).take(order), values)
 
 
 def sort_each(cells: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -37,7 +85,7 @@ def sort_each(cells: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.nda
     return order, values
 
 
-def _spans(starts: np.ndarray, chosen: np.ndarray) -> "map[slice]":
+def _spans(starts: np.ndarray, chosen: np.ndarray) -> Iterator[slice]:
     return map(slice, starts[:-1][chosen].tolist(), starts[1:][chosen].tolist())
 
 

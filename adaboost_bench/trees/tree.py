@@ -26,8 +26,9 @@ NODE = np.dtype(
     )
 )
 
-# So many rows stay in the processor's cache while one tree after another looks at them.
-CACHED_ROWS = 128
+# So many cells stay in the processor's fastest cache while one tree after another looks at them.
+CACHED_CELLS = 2048
+LEAST_ROWS, MOST_ROWS = 32, 128
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -140,10 +141,11 @@ def find_leaves(
 
     is_plain : there is no nominal test and no missing value, which halves the work of a step.
     """
-    for start in range(0, X.shape[0], CACHED_ROWS):
-        rows = X[start : start + CACHED_ROWS]
+    n_rows = min(max(CACHED_CELLS // X.shape[1], LEAST_ROWS), MOST_ROWS)
+    for start in range(0, X.shape[0], n_rows):
+        rows = X[start : start + n_rows]
         for tree in range(trees.shape[0]):
-            own, places = nodes[trees[tree, 0] :], leaves[tree, start : start + CACHED_ROWS]
+            own, places = nodes[trees[tree, 0] :], leaves[tree, start : start + n_rows]
             # Two calls, so that each is compiled with its constant.
             if is_plain:
                 walk(own, trees[tree, 1], rows, True, places)

@@ -11,12 +11,5 @@ def record(**fields: type) -> np.dtype:
     return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
 
 
-def read_only(array: np.ndarray, dtype: type = np.float64) -> np.ndarray:
-    """View an input as one Numba type, so that a read-only one causes no second compilation."""
-    view: np.ndarray = np.ascontiguousarray(array, dtype).view()
-    view.flags.writeable = False
-    return view
-
-
 def has_layout(array: object, dtype: type, *shape: int) -> bool:
     return isinstance(array, np.ndarray) and array.dtype == dtype and array.shape == shape

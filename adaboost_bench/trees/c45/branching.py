@@ -5,13 +5,16 @@ missing goes down every branch, so the children can hold more cases than their p
 a node are one span of a buffer, and a kernel that runs out of buffer says so and is run again.
 """
 
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
+from adaboost_bench.trees.bundles import Bundle
 from adaboost_bench.trees.c45.arrays import record, unsigned
 from adaboost_bench.trees.c45.weights import TOLERANCE
 from adaboost_bench.trees.compiling import inlined, step
+from adaboost_bench.trees.matrices import Cells, dense_column
 
 OUT_OF_CASES = -1
 OUT_OF_NODES = -2
@@ -37,7 +40,8 @@ NODE = record(
 Node = Any
 
 
-class Cases(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Cases(Bundle):
     """The buffer of cases, and scratch space for dealing them out."""
 
     rows: np.ndarray
@@ -86,25 +90,14 @@ def add_class_weights(node: Node, cases: Cases, classes: np.ndarray, out: np.nda
 
 
 @step
-def send_down(X: np.ndarray, node: Node, children: np.ndarray, cases: Cases, spill: int) -> int:
+def send_down(X: Cells, node: Node, children: np.ndarray, cases: Cases, spill: int) -> int:
     """Give each child its span of cases, and return where the last ends, or OUT_OF_CASES.
 
     If no value is missing the children divide the node's own span, which so keeps the same cases.
     Otherwise their spans begin at `spill`, and all that lies beyond it may be overwritten.
     """
-    rows, weights = cases.rows[span_of(node)], cases.weights[span_of(node)]
-    feature, threshold, missing = unsigned(node.feature), node.threshold, children.size
-    for branch in range(children.size):
-        children[branch].n_cases = 0
-    n_missing = 0
-    for case in range(rows.size):
-        row = rows[case]
-        branch = branch_of(X[row, feature], threshold, children.size)
-        cases.branch_of_row[row], cases.weight_of_row[row] = branch, weights[case]
-        if branch == missing:
-            n_missing += 1
-        else:
-            children[unsigned(branch)].n_cases += 1
+    rows, missing = cases.rows[span_of(node)], children.size
+    n_missing = _find_branches(X, node, children, cases)
     node.has_missing = n_missing > 0
     if n_missing:
         _set_shares(rows, children, cases)
@@ -127,6 +120,33 @@ def send_down(X: np.ndarray, node: Node, children: np.ndarray, cases: Cases, spi
             is_shared = n_missing > 0 and cases.branch_of_row[rows[case]] == missing
             weights[case] = cases.weight_of_row[rows[case]] * (child.share if is_shared else 1.0)
     return end
+
+
+@inlined
+def _find_branches(X: Cells, node: Node, children: np.ndarray, cases: Cases) -> int:
+    """Note each row's branch and weight, count each child's own cases, and return the others."""
+    rows, weights = cases.rows[span_of(node)], cases.weights[span_of(node)]
+    values, row_step = dense_column(X, node.feature)
+    threshold = node.threshold
+    n_missing = n_first = 0
+    for case in range(rows.size):
+        row = rows[case]
+        value = values[row * row_step]
+        if np.isnan(value):
+            branch, n_missing = children.size, n_missing + 1
+        else:
+            branch = int(value) if np.isnan(threshold) else int(value > threshold)
+        cases.branch_of_row[row], cases.weight_of_row[row] = branch, weights[case]
+        n_first += branch == 0
+    if children.size == 2:  # Counted in registers, which is twice as fast.
+        children[0].n_cases, children[1].n_cases = n_first, rows.size - n_missing - n_first
+        return n_missing
+    for branch in range(children.size):
+        children[branch].n_cases = 0
+    for row in rows:
+        if cases.branch_of_row[row] < children.size:
+            children[cases.branch_of_row[row]].n_cases += 1
+    return n_missing
 
 
 @step

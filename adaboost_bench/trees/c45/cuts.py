@@ -6,10 +6,12 @@ class bound the gains within it. Only the window of runs that come near the best
 """
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from adaboost_bench.trees.bundles import Bundle
 from adaboost_bench.trees.c45.arrays import unsigned
 from adaboost_bench.trees.c45.weights import TOLERANCE, x_log2_x
 from adaboost_bench.trees.compiling import step
@@ -41,7 +43,8 @@ class Known(NamedTuple):
     node_weight: float
 
 
-class Sweep(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Sweep(Bundle):
     """Scratch space. Position i lies between entries i - 1 and i."""
 
     weight_below: np.ndarray  # by position

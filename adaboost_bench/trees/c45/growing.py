@@ -15,6 +15,7 @@ from adaboost_bench.trees.c45.cuts import Sweep
 from adaboost_bench.trees.c45.splitting import Candidates, Tally, best_candidate, score_columns
 from adaboost_bench.trees.c45.weights import TOLERANCE, total_and_errors
 from adaboost_bench.trees.compiling import kernel, step
+from adaboost_bench.trees.matrices import Cells
 
 #: A subtree that mends no more training errors than this becomes a leaf.
 COLLAPSE_SLACK = 1e-3
@@ -22,6 +23,7 @@ COLLAPSE_SLACK = 1e-3
 
 @kernel
 def grow(
+    X: Cells,
     nodes: np.ndarray,
     pending: np.ndarray,
     cases: Cases,
@@ -55,7 +57,9 @@ def grow(
             is_small = 2 * min_leaf - weight > TOLERANCE
             if is_small or node.errors < TOLERANCE or node.depth >= max_depth:
                 continue
-            score_columns(node, class_weights, cases, classes, min_leaf, candidates, tally, sweep)
+            score_columns(
+                X, node, class_weights, cases, classes, min_leaf, candidates, tally, sweep
+            )
             best = best_candidate(candidates.scores)
             if best < 0:
                 continue
@@ -68,7 +72,7 @@ def grow(
         if n_nodes > nodes.size:
             return OUT_OF_NODES
         children = nodes[children_of(node)]
-        if send_down(candidates.X, node, children, cases, node.start) == OUT_OF_CASES:
+        if send_down(X, node, children, cases, node.start) == OUT_OF_CASES:
             return OUT_OF_CASES
         for slot in range(len(candidates.sorted_rows)):
             deal(candidates.sorted_rows[slot], node, children, cases)

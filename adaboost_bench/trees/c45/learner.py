@@ -16,7 +16,7 @@ class C45Learner:
 
     X : (n_rows, n_features) float64, with NaN for a missing cell. It is read, not copied.
     n_values : (n_features,) 0 for a numeric column, else its number of declared values.
-        A nominal cell is the index of its value; any other number counts as missing.
+        A nominal cell is the index of its value.
     classes : (n_rows,) indices below n_classes.
     confidence, min_samples_leaf : J48's -C and -M.
     max_depth : the most tests on a path while growing.
@@ -41,7 +41,7 @@ class C45Learner:
         self._max_depth = np.iinfo(np.int64).max if max_depth is None else int(max_depth)
         self._has_missing = self._columns.layout["has_missing"].copy()
         # First guesses, which double whenever a kernel runs out and then serve later fits.
-        self._max_cases = len(X) * (4 if self._has_missing.any() else 2)
+        self._max_cases = len(X) * (3 if self._has_missing.any() else 1)
         self._max_nodes = len(X) + int(n_values.sum()) + 1
 
     def fit(
@@ -89,6 +89,7 @@ class C45Learner:
                 root["feature"], root["threshold"] = root_feature, np.nan
                 root["n_children"] = self._columns.layout["n_values"][root_feature]
             n_nodes = grow(
+                self._columns.cells,
                 nodes,
                 np.empty(nodes.size, np.int64),
                 Cases.at_root(rows, row_weights, max_cases),
@@ -119,8 +120,8 @@ class C45Learner:
                 nodes,
                 class_weights,
                 listed,
-                Cases.at_root(rows, row_weights, self._max_cases),
-                self._columns.X,
+                Cases.at_root(rows, row_weights, self._max_cases + rows.size),
+                self._columns.cells,
                 self._classes,
                 self._has_missing,
                 self._confidence,

@@ -13,10 +13,11 @@ from typing import Self
 
 import numpy as np
 
-from adaboost_bench.trees.c45.arrays import has_layout, read_only, record, unsigned
+from adaboost_bench.trees.c45.arrays import has_layout, record, unsigned
 from adaboost_bench.trees.c45.branching import branch_of
 from adaboost_bench.trees.c45.tree import C45Tree
 from adaboost_bench.trees.compiling import inlined, kernel
+from adaboost_bench.trees.matrices import read_only
 
 #: Numbers are equal if they share one of this many equal-width bins of the training range.
 N_BINS = 10
@@ -44,7 +45,7 @@ class ValueCounts:
 
     @classmethod
     def of(cls, X: np.ndarray, n_values: np.ndarray, classes: np.ndarray, n_classes: int) -> Self:
-        X, n_values = read_only(X), np.array(n_values, np.int64)
+        X, n_values = read_only(X, float), np.array(n_values, np.int64)
         low, high = np.nan_to_num(np.fmin.reduce(X)), np.nan_to_num(np.fmax.reduce(X))
         counts = np.zeros((_sizes(n_values).sum(), n_classes), np.int64)
         counted = cls(n_values, low, high, counts, np.bincount(classes, minlength=n_classes))
@@ -80,7 +81,7 @@ class ValueCounts:
     def _table(self) -> np.ndarray:
         """By class and then all classes: each value's count, 0 for a missing one, and the rows."""
         by_class = np.vstack([self.counts, np.zeros_like(self.class_sizes), self.class_sizes]).T
-        return read_only(np.vstack([by_class, by_class.sum(axis=0)]))
+        return read_only(np.vstack([by_class, by_class.sum(axis=0)]), float)
 
 
 def attribute_weights(tree: C45Tree, n_features: int) -> np.ndarray:
@@ -104,12 +105,12 @@ def relevance(
     trees, places = np.nonzero(weights)
     found = np.empty((len(X), len(weights)))
     _relevance(
-        read_only(X),
+        read_only(X, float),
         scales,
         counts._table,
         trees.searchsorted(np.arange(len(weights) + 1)),
         places.astype(np.uint32),
-        read_only(weights[trees, places]),
+        read_only(weights[trees, places], float),
         read_only(np.empty((0, 0)) if predicted is None else predicted, np.int64),
         np.empty(scales.size, np.uint64),
         found,
@@ -121,9 +122,9 @@ def select_top(relevance: np.ndarray, n_selected: int) -> np.ndarray:
     """Mark the n_selected most relevant trees of each row. Ties go to the earlier tree."""
     selected = np.full(relevance.shape, n_selected > 0)
     if 0 < n_selected < relevance.shape[1]:
-        relevance = read_only(relevance)
+        relevance = read_only(relevance, float)
         least = np.sort(relevance, axis=1)[:, -n_selected]
-        _select(relevance, read_only(least), int(n_selected), selected)
+        _select(relevance, read_only(least, float), int(n_selected), selected)
     return selected
 
 

@@ -16,6 +16,7 @@ from adaboost_bench.trees.c45.branching import (
 )
 from adaboost_bench.trees.c45.weights import TOLERANCE, total_and_errors
 from adaboost_bench.trees.compiling import inlined, kernel, step
+from adaboost_bench.trees.matrices import Cells
 
 #: The simpler tree wins unless it is expected to make this many more errors.
 SIMPLER_BONUS = 0.1
@@ -38,7 +39,7 @@ def prune(
     class_weights: np.ndarray,
     pending: np.ndarray,
     cases: Cases,
-    X: np.ndarray,
+    X: Cells,
     classes: np.ndarray,
     has_missing: np.ndarray,
     confidence: Confidence,
@@ -167,7 +168,7 @@ def _errors_if_raised(
     class_weights: np.ndarray,
     pending: np.ndarray,
     cases: Cases,
-    X: np.ndarray,
+    X: Cells,
     classes: np.ndarray,
     confidence: Confidence,
 ) -> float:

@@ -1,15 +1,18 @@
 """Choose a node's test: the best gain ratio among the columns with at least average gain."""
 
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
+from adaboost_bench.trees.bundles import Bundle
 from adaboost_bench.trees.c45.arrays import record, unsigned
 from adaboost_bench.trees.c45.branching import Cases, Node, span_of
 from adaboost_bench.trees.c45.columns import Columns
 from adaboost_bench.trees.c45.cuts import Entries, Known, Sweep, best_cut
 from adaboost_bench.trees.c45.weights import TOLERANCE, information, weigh
 from adaboost_bench.trees.compiling import inlined, step
+from adaboost_bench.trees.matrices import Cells, dense_column
 
 #: A nominal column with this many values per training row is left out of the average gain.
 MANY_VALUES = 0.3
@@ -28,10 +31,10 @@ SCORE = record(
 )
 
 
-class Candidates(NamedTuple):
-    """The columns that one tree may test. `Columns` describes the first four fields."""
+@dataclass(frozen=True, eq=False)
+class Candidates(Bundle):
+    """The columns that one tree may test. `Columns` describes the first three fields."""
 
-    X: np.ndarray
     layout: np.ndarray
     bin_values: np.ndarray
     codes: np.ndarray
@@ -59,10 +62,11 @@ class Candidates(NamedTuple):
         n_values = layout["n_values"]
         has_few_values = (n_values == 0) | (MANY_VALUES * copies.sum() - n_values > TOLERANCE)
         scores["is_averaged"] = has_few_values if has_few_values.any() else True
-        return cls(columns.X, layout, columns.bin_values, codes, sorted_rows, copies, scores)
+        return cls(layout, columns.bin_values, codes, sorted_rows, copies, scores)
 
 
-class Tally(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Tally(Bundle):
     """Scratch space. A label numbers the classes that a node has, which soon are few."""
 
     label_of_class: np.ndarray
@@ -71,7 +75,9 @@ class Tally(NamedTuple):
     known: np.ndarray  # by label: the weight that has a value in the column at hand
     branch_weights: np.ndarray  # by label, and zeros between branches
     histogram: np.ndarray  # by bin, then label
-    entries: Entries
+    entry_values: np.ndarray  # these three make up `Entries`
+    entry_labels: np.ndarray
+    entry_weights: np.ndarray
 
     @classmethod
     def allocate(cls, n_rows: int, n_bins: int, n_classes: int) -> Self:
@@ -83,12 +89,15 @@ class Tally(NamedTuple):
             known=np.empty(n_classes),
             branch_weights=np.zeros(n_classes),
             histogram=np.empty(n_bins * n_classes),
-            entries=Entries(np.empty(size), np.empty(size, np.uint32), np.empty(size)),
+            entry_values=np.empty(size),
+            entry_labels=np.empty(size, np.uint32),
+            entry_weights=np.empty(size),
         )
 
 
 @step
 def score_columns(
+    X: Cells,
     node: Node,
     class_weights: np.ndarray,
     cases: Cases,
@@ -115,13 +124,13 @@ def score_columns(
         known, n_known_cases, n_known_rows = everything, rows.size, n_rows
         if column.has_missing:
             known, n_known_cases, n_known_rows = _leave_out_missing(
-                rows, weight_of_row, column.feature, everything, candidates, tally
+                rows, weight_of_row, X, column.feature, everything, candidates, tally
             )
         if column.is_binned:
             entries = _read_histogram(column, n_labels, candidates.bin_values, tally)
         else:
             in_order = candidates.sorted_rows[column.slot][span_of(node)][:n_known_cases]
-            entries = _read_rows(in_order, weight_of_row, candidates.X, column.feature, tally)
+            entries = _read_rows(in_order, weight_of_row, X, column.feature, tally)
 
         score.is_valid = False
         if entries.values.size == 0 or entries.values[0] == entries.values[-1]:
@@ -185,6 +194,7 @@ def _fill_histogram(
 def _leave_out_missing(
     rows: np.ndarray,
     weight_of_row: np.ndarray,
+    X: Cells,
     feature: int,
     everything: Known,
     candidates: Candidates,
@@ -195,8 +205,9 @@ def _leave_out_missing(
     for label in range(by_label.size):
         by_label[label] = everything.by_label[label]
     n_cases = n_rows = 0
+    column, row_step = dense_column(X, feature)
     for row in rows:
-        if np.isnan(candidates.X[row, unsigned(feature)]):
+        if np.isnan(column[row * row_step]):
             by_label[tally.label_of_row[row]] -= weight_of_row[row]
             weight -= weight_of_row[row]
         else:
@@ -206,7 +217,7 @@ def _leave_out_missing(
 
 @step
 def _read_histogram(column: Any, n_labels: int, bin_values: np.ndarray, tally: Tally) -> Entries:
-    values, labels, weights = tally.entries
+    values, labels, weights = tally.entry_values, tally.entry_labels, tally.entry_weights
     size, cell = 0, column.first_bin * n_labels
     for value in bin_values[column.first_bin : column.first_bin + column.n_bins]:
         for label in range(n_labels):
@@ -219,12 +230,13 @@ def _read_histogram(column: Any, n_labels: int, bin_values: np.ndarray, tally: T
 
 @step
 def _read_rows(
-    rows: np.ndarray, weight_of_row: np.ndarray, X: np.ndarray, feature: int, tally: Tally
+    rows: np.ndarray, weight_of_row: np.ndarray, X: Cells, feature: int, tally: Tally
 ) -> Entries:
-    values, labels, weights = tally.entries
+    values, labels, weights = tally.entry_values, tally.entry_labels, tally.entry_weights
+    column, row_step = dense_column(X, feature)
     for entry in range(rows.size):
         row = rows[entry]
-        values[entry] = X[row, unsigned(feature)]
+        values[entry] = column[row * row_step]
         labels[entry], weights[entry] = tally.label_of_row[row], weight_of_row[row]
     return Entries(values[: rows.size], labels[: rows.size], weights[: rows.size])
 

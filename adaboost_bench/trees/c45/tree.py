@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from adaboost_bench.trees.c45.arrays import has_layout, read_only
+from adaboost_bench.trees.c45.arrays import has_layout
 from adaboost_bench.trees.c45.prediction import BLOCK, Paths, blend, choose_classes, descend
 from adaboost_bench.trees.c45.text import describe
 from adaboost_bench.trees.c45.weights import TOLERANCE
+from adaboost_bench.trees.matrices import read_only
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class C45Tree:
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Return the likeliest class of each row, the first of near-equal ones."""
-        X = read_only(X)
+        X = read_only(X, float)
         predicted = self._node_classes.take(self._descend(X))
         incomplete = np.flatnonzero(predicted < 0)
         if incomplete.size:
@@ -128,11 +129,11 @@ class C45Tree:
     def _blend(self, X: np.ndarray, rows: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         blended = np.zeros((rows.size, outputs.shape[1]))
         pending, shares = np.empty(self.node_count, np.int64), np.empty(self.node_count)
-        blend(self._paths, X, rows, read_only(outputs), pending, shares, blended)
+        blend(self._paths, X, rows, read_only(outputs, float), pending, shares, blended)
         return blended
 
     def _look_up(self, X: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-        X = read_only(X)
+        X = read_only(X, float)
         reached = self._descend(X)
         found = outputs.take(reached, axis=0)
         incomplete = np.flatnonzero(self.n_children.take(reached))
@@ -186,5 +187,5 @@ class C45Tree:
 
 def _choose(scores: np.ndarray) -> np.ndarray:
     chosen = np.empty(len(scores), np.int64)
-    choose_classes(read_only(scores), chosen)
+    choose_classes(read_only(scores, float), chosen)
     return chosen

@@ -120,13 +120,10 @@ def test_a_forced_root_stays_even_if_it_is_useless():
         assert (tree.feature[0], tree.n_children[0]) == (1, 4)
 
 
-def test_undeclared_values_train_as_missing_and_the_input_is_untouched():
-    X, n_values, classes, k = random_table(2, missing=0)
-    damaged = X.copy()
-    damaged[:40, 5], X[:40, 5] = [-1, 5, 1.5, np.inf] * 10, np.nan
-    tree = C45Learner(damaged, n_values, classes, k).fit(np.ones(200), root_feature=5)
-    assert_same_tree(tree, C45Learner(X, n_values, classes, k).fit(np.ones(200), root_feature=5))
-    assert not np.isnan(damaged).any()
+def test_the_order_of_the_cells_in_memory_does_not_matter():
+    X, *rest = random_table(2)
+    by_rows, by_columns = (C45Learner(X.copy(order), *rest).fit(np.ones(200)) for order in "CF")
+    assert_same_tree(by_rows, by_columns)
 
 
 def test_missing_values_may_multiply_the_cases():
