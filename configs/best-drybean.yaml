@@ -4,12 +4,12 @@ evaluation: {folds: 5, test_size: 0.2, stratify_test: false, seed: 42, fold_seed
 metrics: [accuracy, f1]
 algorithm:
   model: adaboost_mh
-  n_estimators: 150
-  learning_rate: 0.2
-  max_depth: 4
-  max_features: 0.6
+  n_estimators: 400
+  max_depth: 3
+  max_features: 0.4
   smoothing: 100
-  subsample: 0.8
+  # The measurements are nearly collinear, so the classes part at a slant to them.
+  preprocess: {extra_components: 8}
 baselines:
   - svm
   - {model: lightgbm, optional: true}

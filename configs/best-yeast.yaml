@@ -7,9 +7,10 @@ algorithm:
   - &booster
     model: adaboost_mh
     name: mh_for_accuracy
-    n_estimators: 600
+    n_estimators: 1500
     learning_rate: 0.2
-    max_depth: 8
+    max_depth: 12
+    max_bins: 8
     subsample: 0.7
     threshold: sign
   - {<<: *booster, name: mh_for_f1, threshold: f1}

@@ -54,7 +54,8 @@ def _importances(trial: "Trial") -> dict[str, float]:
     if not (by_column := [values for values in each if values is not None]):
         return {}
     source, features = trial.encoder.source, trial.encoder.features
-    totals = np.bincount(source, np.sum(by_column, axis=0)[: len(source)], len(features))
+    credit = trial.encoder.components.credit(np.sum(by_column, axis=0))
+    totals = np.bincount(source, credit, len(features))
     largest = np.argsort(-totals, kind="stable")[:_MOST_FEATURES]
     return {features[at].name: float(totals[at] / totals.sum()) for at in largest if totals[at] > 0}
 

@@ -1,4 +1,4 @@
-"""Preprocessing fitted on training rows: feature selection, imputing, codes and z-scores."""
+"""Preprocessing fitted on training rows: selection, imputing, codes, z-scores and components."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +11,7 @@ from scipy import sparse
 
 from adaboost_bench.datasets import Dataset, Feature, require_memory
 from adaboost_bench.datasets.table import in_order
+from adaboost_bench.experiment.components import Components
 from adaboost_bench.experiment.information import mutual_information
 from adaboost_bench.experiment.splits import Split
 
@@ -27,6 +28,7 @@ class Needs:
     impute: bool
     sparse: bool
     top_features: int | None
+    extra_components: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class Encoder:
     source : the feature that the column comes from.
     value : the nominal value that the column indicates, or -1 if it is not an indicator.
     fill : what replaces a missing cell of the source; NaN leaves it missing.
+    components : more columns, which are made of those and follow them.
     """
 
     features: tuple[Feature, ...]
@@ -46,10 +49,11 @@ class Encoder:
     fill: np.ndarray
     centre: np.ndarray
     scale: np.ndarray
+    components: Components
 
     def transform(self, X: Any) -> Any:
         """An array, a CSR matrix, or for nominal columns a DataFrame of categoricals."""
-        matrix = self.to_numbers(X)
+        matrix = self.components.appended_to(self.to_numbers(X))
         return self._as_frame(matrix) if self.categorical == "nominal" else matrix
 
     def to_numbers(self, X: Any) -> Any:
@@ -81,11 +85,16 @@ class Encoder:
 
     def _as_frame(self, matrix: np.ndarray) -> pd.DataFrame:
         columns = {}
-        for cells, source in zip(matrix.T, self.source, strict=True):
+        for cells, source in zip(matrix.T, self.source, strict=False):
             feature = self.features[source]
             if feature.kind == "nominal":
                 cells = pd.Categorical.from_codes(_codes(cells), dtype=_dtype(feature.values))
             columns[feature.name] = cells
+        for number, cells in enumerate(matrix.T[len(self.source) :], start=1):
+            name = f"component {number}"
+            while name in columns:
+                name += "'"
+            columns[name] = cells
         return pd.DataFrame(columns)
 
 
@@ -108,14 +117,18 @@ def fit_encoder(dataset: Dataset, split: Split, needs: Needs, seed: int) -> Enco
     stays_sparse = _stays_sparse(dataset, needs)
     source, value = _columns(X, features, kept, needs.categorical, stays_sparse)
     fill = _fills(dataset, X) if needs.impute else np.full(len(features), np.nan)
-    no_shift, no_scaling = np.zeros(len(source)), np.ones(len(source))
+    unchanged = np.zeros(len(source)), np.ones(len(source)), Components.none(len(source))
     encoder = Encoder(
-        features, needs.categorical, stays_sparse, source, value, fill[source], no_shift, no_scaling
+        features, needs.categorical, stays_sparse, source, value, fill[source], *unchanged
     )
-    if not needs.scale:
-        return encoder
     is_nominal = _is_nominal(dataset)[source]
-    return _with_z_scores(encoder, X, ~is_nominal | (needs.categorical == "ordinal"))
+    if needs.scale:
+        encoder = _with_z_scores(encoder, X, ~is_nominal | (needs.categorical == "ordinal"))
+    if not needs.extra_components:
+        return encoder
+    takes_part = ~is_nominal | (needs.categorical != "nominal")
+    components = Components.fit(encoder.to_numbers(X), takes_part, needs.extra_components, seed)
+    return replace(encoder, components=components)
 
 
 def require_room(dataset: Dataset, needs: Needs, copies_of_rows: int = 1) -> None:
@@ -124,7 +137,8 @@ def require_room(dataset: Dataset, needs: Needs, copies_of_rows: int = 1) -> Non
         len(feature.values) if needs.categorical == "onehot" and len(feature.values) > 2 else 1
         for feature in dataset.features
     ]
-    n_cells = len(dataset.y) * sum(sorted(widths, reverse=True)[: needs.top_features])
+    n_columns = sum(sorted(widths, reverse=True)[: needs.top_features])
+    n_cells = len(dataset.y) * (n_columns + min(needs.extra_components, n_columns))
     if _stays_sparse(dataset, needs):
         n_cells = 2 * (dataset.X.size + len(dataset.y))
     if copies_of_rows > 1:
@@ -147,7 +161,9 @@ def require_room(dataset: Dataset, needs: Needs, copies_of_rows: int = 1) -> Non
 
 
 def _stays_sparse(dataset: Dataset, needs: Needs) -> bool:
-    if not (needs.sparse and sparse.issparse(dataset.X)) or needs.categorical == "nominal":
+    if not (needs.sparse and sparse.issparse(dataset.X)):
+        return False
+    if needs.categorical == "nominal" or needs.extra_components:
         return False
     are_sorted = (feature.values == in_order(feature.values) for feature in dataset.features)
     return needs.categorical == "onehot" or all(are_sorted)

@@ -99,6 +99,7 @@ def needs_of(recipe: Recipe, estimator: Any, dataset: Dataset) -> Needs:
         impute=not takes_gaps,
         sparse=takes.sparse,
         top_features=asked.top_features,
+        extra_components=asked.extra_components,
     )
 
 

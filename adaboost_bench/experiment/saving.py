@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 
 from adaboost_bench.datasets import DatasetSpec, Feature, require_memory
 from adaboost_bench.errors import InputError
+from adaboost_bench.experiment.components import Components
 from adaboost_bench.experiment.encoding import Encoder
 from adaboost_bench.experiment.files import replacing
 from adaboost_bench.experiment.fitting import Fitted
@@ -22,7 +23,7 @@ from adaboost_bench.experiment.tasks import versions
 from adaboost_bench.experiment.trained import TrainedModel, reading_of
 
 FORMAT = "adaboost-bench model"
-VERSION = 1
+VERSION = 2
 
 _HEADER = "model.json"
 _ENCODER_ARRAYS = ("source", "value", "fill", "centre", "scale")
@@ -72,6 +73,7 @@ def _export(estimator: Any, prefix: str, arrays: Arrays) -> Any:
 def _export_trained(model: TrainedModel, arrays: Arrays) -> dict[str, Any]:
     encoder, fitted = model.encoder, model.fitted
     arrays.update({f"encoder/{name}": getattr(encoder, name) for name in _ENCODER_ARRAYS})
+    arrays.update({f"components/{name}": a for name, a in encoder.components._asdict().items()})
     return {
         "name": model.name,
         "classes": model.classes,
@@ -145,7 +147,13 @@ def _restore(header: dict[str, Any], arrays: Arrays) -> Any:
     if (about := header["trained"]) is None:
         return estimators[0]
     features = TypeAdapter(tuple[Feature, ...]).validate_python(about["features"])
-    encoder = Encoder(features, about["categorical"], about["sparse"], **folders["encoder"])
+    if header["version"] == 1:
+        components = Components.none(len(folders["encoder"]["source"]))
+    else:
+        components = Components(**folders["components"])
+    encoder = Encoder(
+        features, about["categorical"], about["sparse"], components=components, **folders["encoder"]
+    )
     classes = TypeAdapter(tuple[str, ...]).validate_python(about["classes"])
     known = np.array(about["known"], dtype=int)
     reading = reading_of(DatasetSpec(path=Path(), **about["reading"]))

@@ -3,12 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from adaboost_bench.datasets import Feature
 from adaboost_bench.errors import InputError
+from adaboost_bench.experiment.components import Components
 from adaboost_bench.experiment.encoding import Needs, fit_encoder, require_room
 from adaboost_bench.experiment.splits import Split
 from tests.experiment.helpers import make_dataset
@@ -31,6 +33,46 @@ def test_imputing_and_z_scores_equal_scikit_learns_on_the_training_rows():
     pipeline = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler())
     expected = pipeline.fit(X[:30]).transform(X)
     np.testing.assert_allclose(encode(X, 30, scale=True, impute=True), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_extra_components_are_scikit_learns_on_the_training_rows(form):
+    random = np.random.default_rng(0)
+    X = random.normal(5, 3, (40, 5)) @ random.normal(size=(5, 5))
+    X[35, 1] = nan
+    pipeline = make_pipeline(SimpleImputer(), StandardScaler(), PCA(3))
+    expected = np.hstack([X, pipeline.fit(X[:30]).transform(X)])
+    encoded = encode(form(X), 30, extra_components=3, sparse=True)
+    np.testing.assert_allclose(encoded, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize(("n_train", "n_added"), [(1, 0), (2, 1), (30, 2)])
+def test_there_are_no_more_components_than_directions(n_train, n_added):
+    a, b = np.random.default_rng(0).normal(size=(2, 40))
+    X = np.column_stack([a, b, a - b, np.full(40, 7.0), np.full(40, nan)])
+    encoded = encode(X, n_train, extra_components=9)
+    assert encoded.shape[1] == 5 + n_added
+    assert np.isfinite(encoded[:, 5:]).all()
+
+
+def test_nominal_columns_take_no_part_in_components_and_no_name_is_taken_twice():
+    X = np.column_stack([np.arange(8.0), [0, 1, 2, 3, 3, 3, nan, 0]])
+    features = [Feature("component 1", "numeric", ()), COLOUR]
+    frame = encode(X, 8, features, categorical="nominal", extra_components=2)
+    assert frame.columns.tolist() == ["component 1", "colour", "component 1'"]
+    np.testing.assert_allclose(frame.iloc[:, 2], StandardScaler().fit_transform(X)[:, 0])
+
+
+def test_a_rows_components_do_not_depend_on_the_rows_that_come_with_it():
+    X = np.random.default_rng(0).normal(size=(200, 37))
+    components = Components.fit(X, np.ones(37, bool), 11, seed=0)
+    one_by_one = np.vstack([components.appended_to(row[None]) for row in X])
+    np.testing.assert_array_equal(components.appended_to(X), one_by_one)
+
+
+def test_a_components_importance_goes_to_the_columns_in_it():
+    components = Components(np.zeros(3), np.ones(3), np.array([[0.6, -0.8, 0.0]]))
+    np.testing.assert_allclose(components.credit(np.array([0, 0, 0.5, 0.5])), [0.18, 0.32, 0.5])
 
 
 @pytest.mark.parametrize(("impute", "gap"), [(False, [nan] * 3), (True, [0, 0, 1])])

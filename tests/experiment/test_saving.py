@@ -14,6 +14,7 @@ import adaboost_bench
 from adaboost_bench.errors import InputError
 from adaboost_bench.experiment import MODELS, load, load_config, predict_file, save, train
 from adaboost_bench.experiment.models import Model
+from adaboost_bench.experiment.saving import VERSION
 from tests.experiment.helpers import mixed_file, mixed_frame
 
 OURS = [name for name, model in MODELS.items() if model.is_ours]
@@ -34,6 +35,7 @@ def model_file(tmp_path):
 def test_a_saved_model_predicts_as_the_one_in_memory(tmp_path, name, multilabel):
     entry = {"model": name} | ({} if name == "c45" else {"n_estimators": 8, "max_depth": 3})
     preprocess = {"multilabel": multilabel, "scale": "zscore", "top_features": 3}
+    preprocess |= {"extra_components": 2}
     model = trained(mixed_file(tmp_path, bool(multilabel)), entry, preprocess=preprocess)
     new = mixed_frame(seed=1)
     new.to_csv(tmp_path / "new.csv", index=False)
@@ -118,7 +120,7 @@ def test_cut_foreign_and_newer_files_are_refused(model_file, tmp_path):
         other.write_bytes(content)
         with pytest.raises(InputError, match=message):
             load(other)
-    newer = json.dumps({"format": "adaboost-bench model", "version": 2})
+    newer = json.dumps({"format": "adaboost-bench model", "version": VERSION + 1})
     for change, message in [
         (lambda members: members.update({"model.json": newer}), "Upgrade"),
         (lambda members: members.pop("model.json"), "not a model"),
@@ -165,11 +167,11 @@ def test_train_refuses_what_it_could_not_save_or_would_have_to_guess():
         trained("wine", "adaboost")
 
 
-@pytest.mark.parametrize("name", ["samme", "mds", "mr"])
-def test_a_version_1_file_still_predicts_what_it_did_when_it_was_saved(name, tmp_path):
+@pytest.mark.parametrize("name", ["version1/samme", "version1/mds", "version1/mr", "version2/mh"])
+def test_a_stored_file_still_predicts_what_it_did_when_it_was_saved(name, tmp_path):
     """These files stand for what users have stored. Never write them anew."""
-    folder = Path(__file__).with_name("version1")
-    predict_file(folder / f"{name}.model", folder / "rows.csv", tmp_path / "out.csv")
+    folder = Path(__file__).parent
+    predict_file(folder / f"{name}.model", folder / "version1/rows.csv", tmp_path / "out.csv")
     expected = pd.read_csv(folder / f"{name}.csv")
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.csv"), expected)
 

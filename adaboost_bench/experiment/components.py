@@ -1,0 +1,57 @@
+"""Principal components as extra columns, along which a tree can cut at a slant."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+# An axis with less than this share of the variance holds only rounding.
+_LEAST_SHARE = 1e-12
+
+
+class Components(NamedTuple):
+    """mean, spread : (n_columns,) what makes z-scores of the columns.
+    axes : (n_components, n_columns) unit vectors, which are 0 in a column that takes no part.
+    """
+
+    mean: np.ndarray
+    spread: np.ndarray
+    axes: np.ndarray
+
+    @classmethod
+    def none(cls, n_columns: int) -> "Components":
+        return cls(np.zeros(n_columns), np.ones(n_columns), np.empty((0, n_columns)))
+
+    @classmethod
+    def fit(cls, X: np.ndarray, takes_part: np.ndarray, count: int, seed: int) -> "Components":
+        """Find the first `count` components of the chosen columns, or as many as there are."""
+        from sklearn.decomposition import PCA
+        from sklearn.preprocessing import StandardScaler
+
+        with np.errstate(all="ignore"):  # A column may have no known cell, or enormous ones.
+            scaler = StandardScaler().fit(X)
+        takes_part = takes_part & np.isfinite(scaler.var_) & (scaler.var_ > 0)
+        if not takes_part.any():
+            return cls.none(X.shape[1])
+        mean, spread = np.where(takes_part, [scaler.mean_, scaler.scale_], [[0.0], [1.0]])
+        z_scores = _z_scores(X, mean, spread)[:, takes_part]
+        found = PCA(min(count, *z_scores.shape), random_state=seed).fit(z_scores)
+        kept = found.components_[found.explained_variance_ratio_ > _LEAST_SHARE]
+        axes = np.zeros((len(kept), X.shape[1]))
+        axes[:, takes_part] = kept
+        return cls(mean, spread, axes)
+
+    def appended_to(self, X: np.ndarray) -> np.ndarray:
+        if not len(self.axes):
+            return X
+        # With BLAS, a row's last digits would depend on the rows that come with it.
+        return np.hstack([X, np.einsum("ij,kj->ik", _z_scores(X, *self[:2]), self.axes)])
+
+    def credit(self, importances: np.ndarray) -> np.ndarray:
+        """Share out each component's importance among the columns, by their part in it."""
+        own, added = np.split(importances, [self.mean.size, self.mean.size + len(self.axes)])[:2]
+        return own + added @ np.square(self.axes)
+
+
+def _z_scores(X: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """A missing cell counts as its column's mean."""
+    return np.where(np.isnan(X), 0.0, (X - mean) / spread)
