@@ -56,6 +56,10 @@ def total(lanes: np.ndarray) -> float:
     return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
 
 
+def root(lanes: np.ndarray) -> np.ndarray:
+    return np.sqrt(lanes)
+
+
 def largest(lanes: np.ndarray) -> float:
     return lanes.max()
 
@@ -182,10 +186,20 @@ def _add_pair(builder: Any, row: Any, start: Any, first: Any, second: Any) -> No
     _store(builder, row, start, pair)
 
 
+def _root(builder: Any, lanes: Any) -> Any:
+    return _call(builder, f"llvm.sqrt.v{LANES}f64", lanes.type, lanes)
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(builder.module.declare_intrinsic(name, fnty=kind), arguments)
+
+
 def _prefetch(builder: Any, row: Any, place: Any) -> None:
-    arguments = [builder.gep(row, [place]), _INDEX(0), _INDEX(3), _INDEX(1)]  # read, keep, data
-    kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-    builder.call(builder.module.declare_intrinsic("llvm.prefetch", fnty=kind), arguments)
+    to_read_and_keep_data = map(_INDEX, (0, 3, 1))
+    _call(
+        builder, "llvm.prefetch", ir.VoidType(), builder.gep(row, [place]), *to_read_and_keep_data
+    )
 
 
 def _unpair(builder: Any, pair: Any) -> Any:
@@ -201,6 +215,7 @@ for _kind, _loader, _spreader in ((_lanes, load, spread), (_wide, load_wide, spr
     _compile_as(operator.mul, _kind(_kind, _kind), ir.IRBuilder.fmul)
     _compile_as(operator.truediv, _kind(_kind, _kind), ir.IRBuilder.fdiv)
 _compile_as(total, _number(_lanes), partial(_fold, ir.IRBuilder.fadd))
+_compile_as(root, _lanes(_lanes), _root)
 _compile_as(abs, _lanes(_lanes), _magnitude)
 _compile_as(running_total, _lanes(_lanes), _running_total)
 _compile_as(last_lane, _lanes(_lanes), lambda builder, lanes: _pick(builder, lanes, 3, 3, 3, 3))

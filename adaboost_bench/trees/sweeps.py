@@ -30,7 +30,7 @@ from adaboost_bench.trees.criteria import (
     weight_of,
 )
 from adaboost_bench.trees.entries import can_cut, row_of
-from adaboost_bench.trees.lanes import LANES, load, spread, total, unpair
+from adaboost_bench.trees.lanes import LANES, load, root, spread, total, unpair
 
 INDICATORS = np.eye(2 * LANES).ravel()
 
@@ -103,46 +103,58 @@ def add_entry(low: Any, high: Any, table: np.ndarray, entry: int) -> tuple[Any, 
 
 
 @inlined
-def contrast_of(
-    low: Any, high: Any, all_low: Any, all_high: Any, weight: float
-) -> tuple[float, float]:
+def contrast_of(low: Any, high: Any, both: Any, weight: float, has_high: bool) -> Any:
     """Return sum_c (L_c R - R_c L)^2, and L."""
-    near_weight = total(low + high)
+    near_weight = total(low + high if has_high else low)
     near, far = spread(near_weight), spread(weight - near_weight)
-    squares = squared_contrast(low, all_low, near, far) + squared_contrast(
-        high, all_high, near, far
-    )
+    squares = squared_contrast(low, both[0], near, far)
+    if has_high:
+        squares = squares + squared_contrast(high, both[1], near, far)
     return total(squares), near_weight
+
+
+@inlined
+def paces_of(sums: Any, scoring: Scoring) -> Any:
+    """How far a unit of each class's weight moves the vector of contrasts, rounded up."""
+    squares = scoring.weight * scoring.weight * (1.0 + 2.0**-44) + scoring.baseline
+    return root(spread(squares) - spread(2.0 * scoring.weight) * sums)
 
 
 @step
 def sweep_few_classes(task: Sweep) -> tuple[float, int]:
     """Up to eight classes' sums stay in two registers."""
+    # Two calls, so that each is compiled with its constant.
+    if task.near.size > LANES:
+        return sweep_in_registers(task, np.bool_(True))
+    return sweep_in_registers(task, np.bool_(False))
+
+
+@inlined
+def sweep_in_registers(task: Sweep, has_high: Any) -> tuple[float, int]:
     table, run, near, sums, scoring, search = task
-    low, all_low = load(near, 0), load(sums, 0)
-    high = load(near, LANES) if near.size > LANES else spread(0.0)
-    all_high = load(sums, LANES) if near.size > LANES else spread(0.0)
+    low, high = load(near, 0), load(near, LANES * has_high)
+    both = load(sums, 0), load(sums, LANES * has_high)
+    low_paces, high_paces = paces_of(both[0], scoring), paces_of(both[1], scoring)
     weight, scale = scoring.weight, scoring.weight * scoring.unit
     best_score, best_n_near, bar = 0.0, 0, (search.least_score - 0.5) * scale
     contrast = near_weight = 0.0
     for start in range(0, search.last, STRIDE):
         if start > 0 and start + STRIDE < search.last:
-            end_low = end_high = spread(0.0)
+            more_low = more_high = spread(-0.0)
             for index in range(STRIDE):
-                end_low, end_high = add_entry(
-                    end_low, end_high, table, run[np.uint64(start + index)]
-                )
-            end_low, end_high = low + end_low, high + end_high
-            end_contrast, end_weight = contrast_of(end_low, end_high, all_low, all_high, weight)
-            # The contrast is a vector, and a weight w moves it by at most sqrt(2) w W.
-            path = sqrt(2.0) * weight * (end_weight - near_weight)
+                entry = run[np.uint64(start + index)]
+                more_low, more_high = add_entry(more_low, more_high, table, entry)
+            end_low, end_high = low + more_low, high + more_high
+            end_contrast, end_weight = contrast_of(end_low, end_high, both, weight, has_high)
+            steps = more_low * low_paces
+            path = total(steps + more_high * high_paces if has_high else steps)
             reach = 0.5 * (sqrt(contrast) + path + sqrt(end_contrast))
             if reach * reach < bar * least_balance(near_weight, end_weight, weight):
                 low, high, contrast, near_weight = end_low, end_high, end_contrast, end_weight
                 continue
         for index in range(start, min(start + STRIDE, search.last)):
             low, high = add_entry(low, high, table, run[np.uint64(index)])
-            contrast, near_weight = contrast_of(low, high, all_low, all_high, weight)
+            contrast, near_weight = contrast_of(low, high, both, weight, has_high)
             balance = near_weight * (weight - near_weight)
             if contrast > bar * balance and is_allowed(
                 run, index + 1, near_weight, scoring, search
