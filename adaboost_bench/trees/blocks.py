@@ -11,7 +11,7 @@ from numba import prange
 from adaboost_bench.trees.columns import Columns
 from adaboost_bench.trees.compiling import inlined, pasted, signed, step, threaded
 from adaboost_bench.trees.criteria import MANY_CLASSES, Scoring
-from adaboost_bench.trees.histograms import build_histogram, subtract_histogram
+from adaboost_bench.trees.histograms import build_histogram
 from adaboost_bench.trees.partition import partition, set_bounds
 from adaboost_bench.trees.planes import search_planes
 from adaboost_bench.trees.splitting import search_runs, search_vectors
@@ -40,6 +40,7 @@ class Forms:
         self.binned = np.array([np.arange(info.size), *places]).T.astype(np.uint32, order="C")
 
     def candidates(self, features: np.ndarray) -> Candidates:
+        features = features.astype(np.int64, copy=False)
         binned = self.binned.take(features[self.is_binned[features]], axis=0)
         return Candidates(features[self.is_swept[features]], binned)
 
@@ -100,9 +101,9 @@ def prepare_block(
         divide_runs(columns, space, job, block, features.swept)
     slot = job.slot + (job.stage != START)
     rows = run_of(columns.layers[space.stack[slot].layer], space.bounds[slot], 0)
-    build_histogram(space, slot, criterion, rows, columns.codes, features.binned)
-    if job.n_histograms == 2:
-        subtract_histogram(space, slot, criterion, features.binned)
+    build_histogram(
+        space, slot, criterion, rows, columns.codes, features.binned, job.n_histograms == 2
+    )
 
 
 @pasted

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit
+from numba import njit, typeof
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -48,6 +48,13 @@ threaded = _compiler(parallel=True, _nrt=True)
 #: A step whose source is pasted into its caller. So it can return a view, which otherwise takes
 #: the runtime, and what it calls is not optimised once more for its sake.
 pasted = _compiler(inline="always")
+
+
+def for_types_of(function: Any, *arguments: Any) -> Any:
+    """A kernel that must be given arguments of these types, and spends no time on checking them."""
+    if not hasattr(function, "signatures"):  # Compiling is switched off.
+        return function
+    return function.compile(tuple(map(typeof, arguments)))
 
 
 def is_cached(function: Any, last_argument: Any = None) -> bool:

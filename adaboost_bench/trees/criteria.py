@@ -95,11 +95,9 @@ def add_lanes(sums: np.ndarray, to: int, table: np.ndarray, source: int, width: 
 @inlined
 def write_class(table: np.ndarray, row: int, weight: float, row_class: int, binary: bool) -> None:
     """Fill one row of a Gini tree's table."""
-    place = np.uint64(2 * row)
-    table[place] = weight - weight * row_class if binary else weight
-    table[np.uint64(2 * row + 1)] = (
-        weight * row_class if binary else np.int64(row_class).view(np.float64)
-    )
+    second = weight * row_class if binary else np.int64(row_class).view(np.float64)
+    table[np.uint64(2 * row)] = weight - second if binary else weight
+    table[np.uint64(2 * row + 1)] = second
 
 
 @inlined
@@ -193,12 +191,9 @@ def gini_gain(near: np.ndarray, sums: np.ndarray, weight: float) -> float:
     """The fall in weighted Gini impurity, sum_c (L_c R - R_c L)^2 / (L R W)."""
     near_weight = weight_of(near)
     far_weight = weight - near_weight
-    squares = spread(0.0)
+    left, right, squares = spread(near_weight), spread(far_weight), spread(0.0)
     for start in range(0, near.size, LANES):
-        here, everywhere = load(near, start), load(sums, start)
-        squares = squares + squared_contrast(
-            here, everywhere, spread(near_weight), spread(far_weight)
-        )
+        squares = squares + squared_contrast(load(near, start), load(sums, start), left, right)
     return total(squares) / (near_weight * far_weight * weight)
 
 

@@ -34,6 +34,7 @@ from adaboost_bench.trees.partition import (
     set_bounds,
     threshold_in_runs,
 )
+from adaboost_bench.trees.planes import sum_one_side
 from adaboost_bench.trees.splitting import score_to_beat
 from adaboost_bench.trees.workspace import LEFT, RIGHT, UNSEEN, Pairs, Workspace, run_of
 
@@ -87,7 +88,7 @@ def grow(
             stage, first_side = DIVIDE_LABELS, split_labels(space, slot, best.cut)
         else:
             stage, first_side = DIVIDE_ROWS, split_rows(columns, cells, space, slot, best)
-        open_children(columns, space, pairs, rules, slot, first_side)
+        open_children(columns, space, pairs, rules, slot, best, first_side)
         n_histograms = histograms_needed(space, rules, slot)
         if n_histograms:
             job = Job(stage, slot, first_side, n_histograms)
@@ -189,9 +190,7 @@ def split_rows(columns: Columns, cells: Cells, space: Workspace, slot: int, best
         mark_by_runs(columns, layer, bounds, best, space.sides)
         node.threshold = threshold_in_runs(columns, cells, layer, bounds, best)
         node.is_nominal = columns.run_kinds[best.run] == CATEGORY
-        n_left = partition(
-            rows, out, space.sides, space.scratch_entries[0], columns.run_has_ties[0]
-        )
+        n_left = partition(rows, out, space.sides, space.scratch_entries[0], np.False_)
     smaller = LEFT if 2 * n_left <= rows.size else RIGHT
     node.missing_side = LEFT + RIGHT - smaller if best.missing_side == UNSEEN else best.missing_side
     set_bounds(space.bounds, slot, signed(0), n_left, smaller)
@@ -219,7 +218,13 @@ def split_labels(space: Workspace, slot: int, cut: int) -> int:
 
 @inlined
 def open_children(
-    columns: Columns, space: Workspace, pairs: Pairs, rules: Rules, slot: int, first_side: int
+    columns: Columns,
+    space: Workspace,
+    pairs: Pairs,
+    rules: Rules,
+    slot: int,
+    best: np.record,
+    first_side: int,
 ) -> None:
     """Number both children and find their sums. The second takes over its parent's slot."""
     second, first = space.stack[slot], space.stack[slot + 1]
@@ -227,7 +232,10 @@ def open_children(
     first.node, second.node = parent.left + first_side, parent.left + 1 - first_side
     new_leaf(space.nodes, first.node, parent.depth + 1)
     new_leaf(space.nodes, second.node, parent.depth + 1)
-    sum_up(columns, space, pairs, rules, slot + 1)
+    if space.row_classes.size and columns.info[best.feature].code_column >= 0:
+        sum_one_side(columns, space, slot, best, first_side)
+    else:
+        sum_up(columns, space, pairs, rules, slot + 1)
     subtract(space.open_sums[slot, : first.width], space.open_sums[slot + 1])
     for index in range(first.width):
         space.classes[slot + 1, index] = space.classes[slot, index]

@@ -58,12 +58,11 @@ def build_histogram(
     rows: np.ndarray,
     codes: np.ndarray,
     binned: np.ndarray,
+    with_sibling: bool,
 ) -> None:
-    histogram = space.histograms[slot]
-    planes, size = (
-        space.planes[slot, : space.stack[slot].n_planes],
-        numbers_per_bin(space, criterion),
-    )
+    """Fill a node's histogram. `with_sibling`, turn its parent's into its sibling's as well."""
+    histogram, size = space.histograms[slot], numbers_per_bin(space, criterion)
+    planes = space.planes[slot, : space.stack[slot].n_planes]
     first, most_bins = 0, CACHED_NUMBERS // (size * planes.size)
     while first < binned.shape[0]:
         end = first + 1
@@ -80,6 +79,8 @@ def build_histogram(
             add_classes(space, slot, rows, codes, columns, histogram)
             for index in range(planes.size):
                 accumulate(histogram[planes[index].place], some)
+        if with_sibling:
+            subtract_histogram(space, slot, criterion, some)
         first = end
 
 

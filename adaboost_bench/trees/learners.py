@@ -13,7 +13,7 @@ import numpy as np
 
 from adaboost_bench.trees.blocks import Forms
 from adaboost_bench.trees.columns import prepare
-from adaboost_bench.trees.compiling import kernel
+from adaboost_bench.trees.compiling import for_types_of, kernel
 from adaboost_bench.trees.criteria import (
     DISCRETE_VOTES,
     MANY_CLASSES,
@@ -90,17 +90,20 @@ class Grower:
         self.pairs = new_pairs(n_rows if n_pair_labels else 0, n_labels)
         self.forms = Forms(self.columns.info)
         self.every_feature = self.forms.candidates(np.arange(X.shape[1]))
+        self.arrays = (self.columns, self.cells, self.space, self.pairs)
+        self.many_threads = self.threads if self.threads > 1 else None
+        example = (*self.arrays, self.every_feature, self.rules, self.many_threads)
+        self.kernel = for_types_of(grow, *example)
 
     def grow(self, features: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, int]:
         """Return the nodes, a view of their sums, and the depth."""
         chosen = self.every_feature if features is None else self.forms.candidates(features)
-        arguments = (self.columns, self.cells, self.space, self.pairs, chosen, self.rules)
-        if self.threads == 1:
-            n_nodes, depth = grow(*arguments, None)
+        if self.many_threads is None:
+            n_nodes, depth = self.kernel(*self.arrays, chosen, self.rules, None)
         else:
             with _THREAD_POOL:
                 numba.set_num_threads(min(self.threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
-                n_nodes, depth = grow(*arguments, self.threads)
+                n_nodes, depth = self.kernel(*self.arrays, chosen, self.rules, self.threads)
         # Copied as bytes, since NumPy copies records field by field.
         nodes = np.frombuffer(self.node_bytes[: n_nodes * NODE.itemsize].copy(), NODE)
         return nodes, self.space.sums[:n_nodes], depth

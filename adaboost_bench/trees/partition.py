@@ -121,7 +121,7 @@ def threshold_in_runs(
 
 @step
 def partition(
-    run: np.ndarray, out: np.ndarray, sides: np.ndarray, scratch: np.ndarray, has_ties: bool
+    run: np.ndarray, out: np.ndarray, sides: np.ndarray, scratch: np.ndarray, has_ties: np.bool_
 ) -> int:
     """Write the left entries to `out` in order, then the right ones. Return how many went left.
 

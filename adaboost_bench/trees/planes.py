@@ -22,8 +22,8 @@ from adaboost_bench.trees.lanes import (
     spread_wide,
     store,
 )
-from adaboost_bench.trees.splitting import keep, score_to_beat
-from adaboost_bench.trees.workspace import LEFT, RIGHT, UNSEEN, Workspace
+from adaboost_bench.trees.splitting import keep, missing_sides, score_to_beat
+from adaboost_bench.trees.workspace import LEFT, RIGHT, Workspace
 
 
 @step
@@ -46,18 +46,15 @@ def search_planes(
         feature, first = signed(binned[column, 0]), signed(binned[column, 2])
         if score_to_beat(best, feature) > PERFECT_SCORE:
             return
-        end, side = first + columns.info[feature].n_bins, UNSEEN
-        if columns.info[feature].has_missing and find_missing(histogram, planes, end, missing):
-            side = RIGHT
-        while True:
+        end, has_missing = first + columns.info[feature].n_bins, columns.info[feature].has_missing
+        any_missing = has_missing != 0 and find_missing(histogram, planes, end, missing)
+        first_side, end_side = missing_sides(scoring.criterion, any_missing)
+        for side in range(first_side, end_side, -1):
             score = score_cuts(histogram, classes, counts, first, end, scoring, least_rows, gains)
             if score >= score_to_beat(best, feature):
                 keep(best, score, feature, 0, first_cut(gains, score), side)
-            if side != UNSEEN:
+            if any_missing:  # After their turn on the right they move left, and then back.
                 shift(histogram, planes, first, end, 1.0 if side == RIGHT else -1.0, missing)
-            if side != RIGHT:
-                break
-            side = LEFT
 
 
 @inlined
@@ -87,11 +84,11 @@ def score_cuts(
         else:
             near, squares = contrasts_at(histogram, classes, cell, weight)
         gain = squares / (near * (weight - near) * scale)
-        if least_rows > 1 or scoring.min_weight_leaf > 0.0:
+        if scoring.min_weight_leaf > 0.0:
             gain = only_if(room_for(near, scoring.weight, scoring.min_weight_leaf), gain)
-            if least_rows > 1:
-                n_near = load_wide(histogram[counts.place], cell)
-                gain = only_if(room_for(n_near, counts.total, least_rows), gain)
+        if least_rows > 1:
+            n_near = load_wide(histogram[counts.place], cell)
+            gain = only_if(room_for(n_near, counts.total, least_rows), gain)
         store(gains, cell - first, gain)
         best = larger(gain, best)
     return np.rint(largest(best))
@@ -121,6 +118,21 @@ def first_cut(gains: np.ndarray, score: float) -> int:
     while np.rint(gains[np.uint64(cut)]) != score:
         cut += 1
     return cut
+
+
+@step
+def sum_one_side(
+    columns: Columns, space: Workspace, slot: int, split: np.record, side: int
+) -> None:
+    """Read the sums of one side of a node's split off its histogram, into the next slot."""
+    column, sums = columns.info[split.feature], space.open_sums[slot]
+    for index in range(space.stack[slot].width):
+        plane = space.histograms[slot, space.classes[slot, index], column.first_code :]
+        left = plane[split.cut]
+        if split.missing_side == LEFT:
+            left += sums[index] - plane[column.n_bins - 1]
+        own = left if side == LEFT else sums[index] - left
+        space.open_sums[slot + 1, index] = own if sums[index] > 0.0 else 0.0
 
 
 @step

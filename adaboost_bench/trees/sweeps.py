@@ -215,6 +215,8 @@ def sweep_vectors(task: Sweep) -> tuple[float, int]:
             gain = real_vote_merit(near, sums, scoring.smoothing) - scoring.baseline
         else:
             gain = discrete_vote_edge(near, sums) - scoring.baseline
+        if gain * per_unit < least_score - 0.5:
+            continue
         score = np.rint(gain * per_unit)
         if score >= least_score and is_heavy_enough(weight_of(weights), scoring):
             best_score, best_n_near, least_score = score, index + 1, score + search.lead

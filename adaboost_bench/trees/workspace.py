@@ -10,7 +10,7 @@ from adaboost_bench.trees.columns import Columns
 from adaboost_bench.trees.compiling import pasted
 from adaboost_bench.trees.criteria import MANY_CLASSES, Rules
 from adaboost_bench.trees.entries import NEW_VALUE
-from adaboost_bench.trees.lanes import padded
+from adaboost_bench.trees.lanes import WIDE, padded
 from adaboost_bench.trees.tree import NODE
 
 #: A node that waits to be split. Over PT5 pairs it is its rows times a range of labels.
@@ -97,13 +97,7 @@ def new_workspace(
     most_leaves = min(2 ** min(rules.max_depth, 62), n_rows * n_pair_labels)
     # The smaller child is grown first, so each slot's node is at most half of the one below it.
     n_slots = min(rules.max_depth, (n_rows * n_pair_labels).bit_length()) + 2
-    n_codes = int(columns.info["end_code"].max())
-    # An odd number of cache lines keeps the planes from competing for the same places in a cache.
-    planes = (
-        (1, n_codes * width)
-        if rules.criterion > MANY_CLASSES
-        else (width + 1, n_codes + 7 & -8 | 8)
-    )
+    most_bins = int(columns.info["n_bins"].max())
     return Workspace(
         table=aligned_zeros(n_rows * (2 if rules.criterion == MANY_CLASSES else width)),
         nodes=np.empty(2 * most_leaves, NODE),
@@ -114,15 +108,21 @@ def new_workspace(
         classes=np.zeros((n_slots, width), np.uint32),
         bounds=np.zeros((n_slots, columns.run_kinds.size, 2), np.int64),
         planes=np.zeros((n_slots, width + 1), PLANE),
-        histograms=aligned_zeros(n_slots, *planes),
+        histograms=aligned_zeros(n_slots, *_histogram_shape(columns, rules, width)),
         row_classes=row_classes.astype(np.uint32),
         sides=np.empty(n_rows, np.uint8),
         splits=np.zeros(n_blocks, SPLIT),
-        scratch_sums=aligned_zeros(
-            n_blocks, padded(2 * width + 16 + int(columns.info["n_bins"].max()))
-        ),
+        scratch_sums=aligned_zeros(n_blocks, padded(2 * width + most_bins + 16)),
         scratch_entries=np.empty((n_blocks, 2 * n_rows + width + 32), np.uint32),
     )
+
+
+def _histogram_shape(columns: Columns, rules: Rules, width: int) -> tuple[int, int]:
+    n_codes = int(columns.info["end_code"].max())
+    if rules.criterion > MANY_CLASSES:
+        return 1, n_codes * width
+    # An odd number of cache lines keeps the planes from competing for the same places in a cache.
+    return width + 1, n_codes | WIDE
 
 
 def aligned_zeros(*shape: int) -> np.ndarray:

@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,6 +8,7 @@ from scipy import sparse
 from adaboost_bench.trees import learners
 from adaboost_bench.trees.learners import CartLearner, HammingLearner, PairLearner, TreeSettings
 from adaboost_bench.trees.matrices import expand_pairs
+from adaboost_bench.trees.partition import CACHED_SIDES
 from tests.trees import slow
 
 seeds = st.integers(0, 2**32 - 1)
@@ -119,6 +121,40 @@ def test_binned_trees_are_the_same_in_every_form(seed, max_bins):
         assert learner.columns.info["n_bins"].max() <= max_bins
         trees.append(tree.nodes.tobytes())
     assert trees[0] == trees[1] == trees[2]
+
+
+def assert_forms_agree(X, classes, weights, settings):
+    trees = []
+    for form in ["runs", "histograms"]:
+        with pytest.MonkeyPatch.context() as patch:
+            force_form(form, patch)
+            learner = CartLearner(
+                X, np.zeros(X.shape[1], int), classes, classes.max() + 1, settings
+            )
+        assert bool(learner.columns.codes.size) == (form == "histograms")
+        trees.append(learner.fit(weights / weights.sum(), None)[0].nodes)
+    for field in ["feature", "threshold", "left", "missing_side"]:
+        np.testing.assert_array_equal(trees[0][field], trees[1][field])
+
+
+@given(seeds, st.sampled_from([2, 3, 7, 12]), leaf_sizes, st.sampled_from([0.0, 0.01]))
+def test_sweeps_skip_no_winner_when_weights_are_as_uneven_as_in_boosting(
+    seed, n_classes, min_leaf, min_weight
+):
+    """A histogram scores every cut, whereas a sweep skips those that a bound rules out."""
+    rng = np.random.default_rng(seed)
+    X, _ = random_features(rng, 300, False)
+    classes = (np.nan_to_num(X[:, 0]) + rng.normal(size=300)).argsort().argsort() * n_classes // 300
+    settings = TreeSettings(4, min_leaf, min_weight_leaf=min_weight)
+    assert_forms_agree(X, classes, rng.lognormal(0, 4, 300), settings)
+
+
+@pytest.mark.skipif(numba.config.DISABLE_JIT, reason="minutes as plain Python")
+def test_prefetching_for_many_rows_changes_no_tree():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(CACHED_SIDES + 1, 2))
+    classes = (X.sum(axis=1) > rng.normal(size=len(X))).astype(int)
+    assert_forms_agree(X, classes, rng.random(len(X)), TreeSettings(3, max_bins=200))
 
 
 def test_a_threshold_separates_neighbouring_floats():
