@@ -86,7 +86,7 @@ class Preprocess(Section):
     categorical: Literal["auto", "onehot", "ordinal"] = "auto"
     multilabel: Literal["per_label", "pt5"] | None = None
     top_features: Annotated[int, Field(ge=1)] | None = None
-    extra_components: Annotated[int, Field(ge=0)] = 0
+    extra_components: Annotated[int, Field(ge=0, strict=True)] = 0
 
     @field_validator("top_features", mode="before")
     @classmethod

@@ -146,6 +146,9 @@ def require_room(dataset: Dataset, needs: Needs, copies_of_rows: int = 1) -> Non
             f"PT5, which repeats each row {copies_of_rows} times "
             "(try `multilabel: per_label`, or for MH and MR `estimator: hamming`),"
         )
+    elif needs.extra_components:
+        what = "`extra_components`, which needs four dense copies of the features,"
+        n_cells *= 2
     elif max(widths) > 1:
         widest = dataset.features[int(np.argmax(widths))].name
         what = (

@@ -51,7 +51,7 @@ class Job(NamedTuple):
     stage: int
     slot: int
     setting: int  # SEARCH: the fewest rows in a leaf; DIVIDE_ROWS: the side that is grown first
-    n_histograms: int  # to fill: the node's or its first child's, or both children's
+    with_second: bool  # DIVIDE: whether the second child needs a histogram as well as the first
 
 
 @pasted
@@ -101,9 +101,7 @@ def prepare_block(
         divide_runs(columns, space, job, block, features.swept)
     slot = job.slot + (job.stage != START)
     rows = run_of(columns.layers[space.stack[slot].layer], space.bounds[slot], 0)
-    build_histogram(
-        space, slot, criterion, rows, columns.codes, features.binned, job.n_histograms == 2
-    )
+    build_histogram(space, slot, criterion, rows, columns.codes, features.binned, job.with_second)
 
 
 @pasted

@@ -4,7 +4,7 @@ Numba copies a tuple of arrays at every call, seven words or more for each. In a
 small round that costs more than the work, and it doubles the time to compile.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any
 
@@ -33,6 +33,10 @@ class Bundle:
         )
         numba_type = _type_of(type(self).__name__, kinds)
         arrays.update(_words=words, _address=address_of(words), _numba_type_=numba_type)
+
+    def __reduce__(self) -> Any:
+        """A copy must find the addresses of its own arrays."""
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
 
 def address_of(array: np.ndarray) -> int:

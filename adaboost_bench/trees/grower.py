@@ -71,9 +71,9 @@ def grow(
             if pairs.cells.size:
                 gather_pairs(pairs, rows, current, space.table)
             if current.node == 0:
-                prepare(columns, space, features, scoring, Job(START, slot, 0, 1), threads)
+                prepare(columns, space, features, scoring, Job(START, slot, 0, False), threads)
             least_rows = -(-rules.min_samples_leaf // (current.end_label - current.first_label))
-            search(columns, space, features, scoring, Job(SEARCH, slot, least_rows, 0), threads)
+            search(columns, space, features, scoring, Job(SEARCH, slot, least_rows, False), threads)
             best = best_split(space.splits)
             if pairs.cells.size:
                 least_labels = -(-rules.min_samples_leaf // rows.size)
@@ -89,9 +89,9 @@ def grow(
         else:
             stage, first_side = DIVIDE_ROWS, split_rows(columns, cells, space, slot, best)
         open_children(columns, space, pairs, rules, slot, best, first_side)
-        n_histograms = histograms_needed(space, rules, slot)
-        if n_histograms:
-            job = Job(stage, slot, first_side, n_histograms)
+        second_may_split = may_split(space, rules, slot)
+        if second_may_split or may_split(space, rules, slot + 1):
+            job = Job(stage, slot, first_side, second_may_split)
             prepare(columns, space, features, scoring, job, threads)
         if stage == DIVIDE_ROWS:
             current.layer = current.next_layer
@@ -106,17 +106,6 @@ def may_split(space: Workspace, rules: Rules, slot: int) -> bool:
     if space.nodes[node.node].depth >= rules.max_depth or n_cases < 2 * rules.min_samples_leaf:
         return False
     return node.n_classes > 1 or rules.criterion > MANY_CLASSES
-
-
-@inlined
-def histograms_needed(space: Workspace, rules: Rules, slot: int) -> int:
-    """How many of two new children need a histogram now.
-
-    The second's is its parent's less the first's.
-    """
-    if may_split(space, rules, slot):
-        return 2
-    return 1 if may_split(space, rules, slot + 1) else 0
 
 
 @inlined

@@ -145,11 +145,13 @@ def add_vectors(
 def subtract_histogram(space: Workspace, slot: int, criterion: int, binned: np.ndarray) -> None:
     """Take a node's histogram from the one in the slot below, neighbouring columns in one go."""
     own, parent = space.histograms[slot], space.histograms[slot - 1]
-    first, size = 0, numbers_per_bin(space, criterion)
+    node, first, size = space.stack[slot], 0, numbers_per_bin(space, criterion)
+    # Both sides of a split of the labels have all the rows, so the counts stay as they are.
+    shares_rows = node.first_label != space.stack[slot - 1].first_label
     for last in range(binned.shape[0]):
         if last + 1 == binned.shape[0] or binned[last + 1, 2] != binned[last, 3]:
             start, end = binned[first, 2] * size, binned[last, 3] * size
-            for index in range(space.stack[slot].n_planes):
+            for index in range(node.n_classes if shares_rows else node.n_planes):
                 place = space.planes[slot, index].place
                 subtract(parent[place, start:end], own[place, start:end])
             first = last + 1

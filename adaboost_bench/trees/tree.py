@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -148,13 +149,13 @@ def find_leaves(
             own, places = nodes[trees[tree, 0] :], leaves[tree, start : start + n_rows]
             # Two calls, so that each is compiled with its constant.
             if is_plain:
-                walk(own, trees[tree, 1], rows, True, places)
+                walk(own, trees[tree, 1], rows, np.bool_(True), places)
             else:
-                walk(own, trees[tree, 1], rows, False, places)
+                walk(own, trees[tree, 1], rows, np.bool_(False), places)
 
 
 @inlined
-def walk(nodes: np.ndarray, depth: int, X: np.ndarray, is_plain: bool, places: np.ndarray) -> None:
+def walk(nodes: np.ndarray, depth: int, X: np.ndarray, is_plain: Any, places: np.ndarray) -> None:
     """Rows go down a level at a time and without branches, so that their loads overlap."""
     for row in range(places.size):
         places[row] = child(nodes[0], X[row], is_plain)

@@ -70,6 +70,12 @@ def test_a_rows_components_do_not_depend_on_the_rows_that_come_with_it():
     np.testing.assert_array_equal(components.appended_to(X), one_by_one)
 
 
+def test_the_components_of_an_enormous_new_cell_are_finite():
+    X = np.random.default_rng(0).normal(0, 1e-3, (20, 3))
+    X[-1] = 1.7e308, -1.7e308, 1.7e308
+    assert np.isfinite(encode(X, 19, extra_components=3)).all()
+
+
 def test_a_components_importance_goes_to_the_columns_in_it():
     components = Components(np.zeros(3), np.ones(3), np.array([[0.6, -0.8, 0.0]]))
     np.testing.assert_allclose(components.credit(np.array([0, 0, 0.5, 0.5])), [0.18, 0.32, 0.5])

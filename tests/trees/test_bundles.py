@@ -1,3 +1,4 @@
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +29,13 @@ def test_a_kernel_reads_and_writes_the_very_arrays_whatever_their_types(dtype):
     things = Things(np.empty((0, 5)), cube, np.zeros(2, POINT))
     assert copy_a_corner(things) == (2, 3, 4)
     assert things.points["y"].tolist() == [0, 23 + sum(range(12, 24))]
+
+
+def test_a_copy_points_to_its_own_arrays():
+    things = Things(np.empty((0, 5)), np.ones((2, 3, 4)), np.zeros(2, POINT))
+    twin = deepcopy(things)
+    copy_a_corner(twin)
+    assert (things.points["y"][1], twin.points["y"][1]) == (0, 13)
 
 
 def test_an_array_with_gaps_is_refused():

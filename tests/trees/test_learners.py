@@ -74,7 +74,8 @@ def test_cart_equals_a_slow_tree(form, seed, n_classes, depth, min_leaf):
 def test_pair_tree_equals_a_slow_tree_on_expanded_rows(form, seed, n_labels, depth, min_leaf):
     with pytest.MonkeyPatch.context() as patch:
         rng, X, given_X, n_values, unseen = problem(seed, form, patch)
-        signs = rng.choice([-1.0, 1.0], (len(X), n_labels))
+        # Some labels are far commoner than others, so that trees often split the labels early.
+        signs = np.where(rng.random((len(X), n_labels)) < rng.random(n_labels), 1.0, -1.0)
         learner = PairLearner(given_X, n_values, signs, TreeSettings(depth, min_leaf), 0.01)
     weights = random_weights(rng, signs.shape)
     tree, answers = learner.fit(weights, None)
@@ -121,6 +122,16 @@ def test_binned_trees_are_the_same_in_every_form(seed, max_bins):
         assert learner.columns.info["n_bins"].max() <= max_bins
         trees.append(tree.nodes.tobytes())
     assert trees[0] == trees[1] == trees[2]
+
+
+@forms
+def test_both_sides_of_a_split_of_the_labels_keep_all_their_rows(form, monkeypatch):
+    force_form(form, monkeypatch)
+    X = np.random.default_rng(0).integers(0, 4, (400, 2)) * 1.0
+    signs = np.where(np.column_stack([X[:, 0] == 0, X[:, 1] > 0]), 1.0, -1.0)
+    given_X = sparse.csr_array(X) if form == "sparse" else X
+    learner = PairLearner(given_X, np.zeros(2, int), signs, TreeSettings(2, 2), None)
+    np.testing.assert_array_equal(learner.fit(np.full((400, 2), 1 / 800), None)[1], signs)
 
 
 def assert_forms_agree(X, classes, weights, settings):

@@ -124,7 +124,9 @@ def send_down(X: Cells, node: Node, children: np.ndarray, cases: Cases, spill: i
 
 @inlined
 def _find_branches(X: Cells, node: Node, children: np.ndarray, cases: Cases) -> int:
-    """Note each row's branch and weight, count each child's own cases, and return the others."""
+    """Note each row's branch and weight, count each child's own cases, and return the number of
+    cases without a value. Training cells need none of the checks that slow `branch_of` down.
+    """
     rows, weights = cases.rows[span_of(node)], cases.weights[span_of(node)]
     values, row_step = dense_column(X, node.feature)
     threshold = node.threshold

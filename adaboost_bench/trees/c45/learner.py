@@ -14,9 +14,9 @@ from adaboost_bench.trees.c45.tree import C45Tree
 class C45Learner:
     """C4.5 on fixed rows, whose columns are ordered once for all fits.
 
-    X : (n_rows, n_features) float64, with NaN for a missing cell. It is read, not copied.
+    X : (n_rows, n_features) float64, with NaN for a missing cell. If contiguous, it is not copied.
     n_values : (n_features,) 0 for a numeric column, else its number of declared values.
-        A nominal cell is the index of its value.
+        A nominal cell must be the index of its value, or NaN: nothing checks that.
     classes : (n_rows,) indices below n_classes.
     confidence, min_samples_leaf : J48's -C and -M.
     max_depth : the most tests on a path while growing.
