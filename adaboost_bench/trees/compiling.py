@@ -1,5 +1,6 @@
 """How every kernel is compiled."""
 
+import gc
 from collections.abc import Callable
 from functools import cache
 from hashlib import sha256
@@ -54,7 +55,14 @@ def for_types_of(function: Any, *arguments: Any) -> Any:
     """A kernel that must be given arguments of these types, and spends no time on checking them."""
     if not hasattr(function, "signatures"):  # Compiling is switched off.
         return function
-    return function.compile(tuple(map(typeof, arguments)))
+    # Collecting the compiler's garbage as it goes would take a tenth of its time.
+    if collects := gc.isenabled():
+        gc.disable()
+    try:
+        return function.compile(tuple(map(typeof, arguments)))
+    finally:
+        if collects:
+            gc.enable()
 
 
 def is_cached(function: Any, last_argument: Any = None) -> bool:
