@@ -109,7 +109,7 @@ def count_or_pack(
     for index in range(is_open.size):
         span = slice(starts[index], starts[index + 1])
         own, out = cells[span], values[span]
-        # Until they are dealt out, `out` holds the number of each cell's tally.
+        # Until they are dealt out, the bits of `out` hold the number of each cell's tally.
         n_distinct = tally(own, out, slots, tallies[: int(_FEW * sqrt(own.size)) + 1])
         is_open[index] = n_distinct < 0
         if n_distinct >= 0:
@@ -138,10 +138,11 @@ def tally(cells: np.ndarray, numbers: np.ndarray, slots: np.ndarray, tallies: np
             n_distinct = slots[slot] = n_distinct + 1
             if n_distinct == tallies.size:
                 break
-        numbers[cell] = slots[slot] - 1
-        tallies[np.uint32(slots[slot] - 1)].count += 1
-    for number in range(n_distinct):
-        slots[tallies[number].slot] = 0
+        number = np.uint32(slots[slot] - 1)
+        numbers[cell] = np.int64(number).view(np.float64)
+        tallies[number].count += 1
+    for used in range(n_distinct):
+        slots[tallies[used].slot] = 0
     return n_distinct if n_distinct < tallies.size else -1
 
 
@@ -157,7 +158,7 @@ def deal(tallies: np.ndarray, order: np.ndarray, values: np.ndarray) -> None:
             place += tallies[other].count * (is_below | ((other < number) & (not is_above)))
         tallies[number].place = place
     for cell in range(order.size):
-        own = tallies[np.uint32(values[cell])]
+        own = tallies[np.uint32(bits_of(values[cell]))]
         order[own.place] = cell
         own.place += np.uint64(1)
     for number in range(tallies.size):

@@ -27,9 +27,8 @@ NODE = np.dtype(
     )
 )
 
-# So many cells stay in the processor's fastest cache while one tree after another looks at them.
-CACHED_CELLS = 2048
-LEAST_ROWS, MOST_ROWS = 32, 128
+# So many rows stay in the processor's cache while one tree after another looks at them.
+CACHED_ROWS = 64
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -142,11 +141,10 @@ def find_leaves(
 
     is_plain : there is no nominal test and no missing value, which halves the work of a step.
     """
-    n_rows = min(max(CACHED_CELLS // X.shape[1], LEAST_ROWS), MOST_ROWS)
-    for start in range(0, X.shape[0], n_rows):
-        rows = X[start : start + n_rows]
+    for start in range(0, X.shape[0], CACHED_ROWS):
+        rows = X[start : start + CACHED_ROWS]
         for tree in range(trees.shape[0]):
-            own, places = nodes[trees[tree, 0] :], leaves[tree, start : start + n_rows]
+            own, places = nodes[trees[tree, 0] :], leaves[tree, start : start + CACHED_ROWS]
             # Two calls, so that each is compiled with its constant.
             if is_plain:
                 walk(own, trees[tree, 1], rows, np.bool_(True), places)

@@ -117,8 +117,9 @@ def send_down(X: Cells, node: Node, children: np.ndarray, cases: Cases, spill: i
         child = children[branch]
         rows, weights = cases.rows[span_of(child)], cases.weights[span_of(child)]
         for case in range(rows.size):
-            is_shared = n_missing > 0 and cases.branch_of_row[rows[case]] == missing
-            weights[case] = cases.weight_of_row[rows[case]] * (child.share if is_shared else 1.0)
+            weights[case] = cases.weight_of_row[rows[case]]
+        for case in range(rows.size if n_missing else 0):
+            weights[case] *= child.share if cases.branch_of_row[rows[case]] == missing else 1.0
     return end
 
 
