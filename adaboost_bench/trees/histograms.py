@@ -20,11 +20,22 @@ from adaboost_bench.trees.criteria import (
     subtract,
 )
 from adaboost_bench.trees.entries import NEW_VALUE
-from adaboost_bench.trees.lanes import LANES, last_lane, load, running_total, spread, store, unpair
+from adaboost_bench.trees.lanes import (
+    LANES,
+    last_lane,
+    load,
+    prefetch,
+    running_total,
+    spread,
+    store,
+    unpair,
+)
 from adaboost_bench.trees.workspace import Workspace
 
 # So many numbers of a histogram stay in the processor's cache while rows are added to them.
 CACHED_NUMBERS = 2**15
+# Among more codes than this, the scattered rows of a deep node are asked for ahead of time.
+CACHED_CODES, LOOKAHEAD = 2**19, 12
 
 
 @step
@@ -95,7 +106,11 @@ def add_classes(
 ) -> None:
     node, table, row_classes = space.stack[slot], space.table, space.row_classes
     if row_classes.size:
-        for row in rows:
+        for index, row in enumerate(rows):
+            if codes.size > CACHED_CODES:
+                coming = fetch_codes_ahead(codes, rows, index, columns)
+                prefetch(table, 2 * coming)
+                prefetch(row_classes, coming)
             first, second = unpair(both_weights(table, row))
             weight = first + second if node.width == 2 else first
             add_to_bins(histogram[row_classes[row]], codes[row], columns, weight)
@@ -105,6 +120,17 @@ def add_classes(
         for row in rows:
             weight = table[np.uint64(2 * row + place)] if index < node.n_classes else 1.0
             add_to_bins(histogram[place], codes[row], columns, weight)
+
+
+@inlined
+def fetch_codes_ahead(
+    codes: np.ndarray, rows: np.ndarray, index: int, columns: tuple[int, int]
+) -> int:
+    """Ask for the first and the last code of a row that comes soon, and return that row."""
+    coming = rows[np.uint64(min(index + LOOKAHEAD, rows.size - 1))]
+    prefetch(codes[coming], columns[0])
+    prefetch(codes[coming], columns[1] - 1)
+    return signed(coming)
 
 
 @inlined
@@ -136,7 +162,10 @@ def add_vectors(
 ) -> None:
     for column in range(some.shape[0]):
         clear(plane[some[column, 2] * width : some[column, 3] * width])
-    for row in rows:
+    columns = signed(some[0, 1]), signed(some[some.shape[0] - 1, 1]) + 1
+    for index, row in enumerate(rows):
+        if codes.size > CACHED_CODES:
+            prefetch(table, fetch_codes_ahead(codes, rows, index, columns) * width)
         for column in range(some.shape[0]):
             add_lanes(plane, codes[row, some[column, 1]] * width, table, row * width, width)
 

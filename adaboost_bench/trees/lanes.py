@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import pack_array
+from numba.core.cgutils import pack_array, voidptr_t
 from numba.core.typing.templates import ConcreteTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
@@ -92,7 +92,7 @@ def add_pair(row: np.ndarray, start: int, first: float, second: float) -> None:
 
 
 def prefetch(row: np.ndarray, place: int) -> None:
-    """Start fetching a byte into the processor's cache."""
+    """Start fetching one number into the processor's cache."""
 
 
 class _LanesType(types.Type):
@@ -109,7 +109,6 @@ class _LanesModel(models.PrimitiveModel):
 
 _pair, _lanes, _wide, _number = *map(_LanesType, (2, LANES, WIDE)), types.float64
 _row = types.Array(types.float64, 1, "C", readonly=True)  # Writable rows convert to this too.
-_bytes = types.Array(types.uint8, 1, "C", readonly=True)
 _INDEX = ir.IntType(32)
 
 
@@ -122,7 +121,7 @@ def _compile_as(function: Callable[..., Any], signature: Any, emit: Callable[...
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
         arguments = [
             context.make_array(kind)(context, builder, value).data
-            if kind in (_row, _bytes)
+            if isinstance(kind, types.Array)
             else value
             for kind, value in zip(signature.args, values, strict=True)
         ]
@@ -196,10 +195,9 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
 
 
 def _prefetch(builder: Any, row: Any, place: Any) -> None:
+    address = builder.bitcast(builder.gep(row, [place]), voidptr_t)
     to_read_and_keep_data = map(_INDEX, (0, 3, 1))
-    _call(
-        builder, "llvm.prefetch", ir.VoidType(), builder.gep(row, [place]), *to_read_and_keep_data
-    )
+    _call(builder, "llvm.prefetch", ir.VoidType(), address, *to_read_and_keep_data)
 
 
 def _unpair(builder: Any, pair: Any) -> Any:
@@ -226,5 +224,6 @@ _compile_as(only_if, _wide(_wide, _wide), _only_if)
 _compile_as(load_pair, _pair(_row, types.intp), partial(_load, 2))
 _compile_as(operator.add, _pair(_pair, _pair), ir.IRBuilder.fadd)
 _compile_as(unpair, types.UniTuple(_number, 2)(_pair), _unpair)
-_compile_as(prefetch, types.none(_bytes, types.intp), _prefetch)
+for _item in (types.uint8, types.uint32, types.float64):
+    _compile_as(prefetch, types.none(_row.copy(dtype=_item), types.intp), _prefetch)
 _compile_as(add_pair, types.none(_row, types.intp, _number, _number), _add_pair)
