@@ -129,6 +129,7 @@ def tally(cells: np.ndarray, numbers: np.ndarray, slots: np.ndarray, tallies: np
     n_distinct, last_slot = 0, slots.size - 1
     for cell in range(cells.size):
         bits = bits_of(cells[cell])
+        # A multiplicative hash of 31 bits, so that the product cannot overflow.
         slot = np.uint64(((bits >> 32 ^ bits) & 0xFFFFFFFF) % 2**31 * 0x9E3779B1 >> 24 & last_slot)
         while slots[slot] and bits_of(tallies[np.uint32(slots[slot] - 1)].value) != bits:
             slot = np.uint64(signed(slot) + 1 & last_slot)

@@ -32,6 +32,7 @@ from adaboost_bench.trees.criteria import (
 from adaboost_bench.trees.entries import can_cut, row_of
 from adaboost_bench.trees.lanes import LANES, load, root, spread, total, unpair
 
+# From place 8 c on, this is the indicator vector of class c.
 INDICATORS = np.eye(2 * LANES).ravel()
 
 
@@ -140,7 +141,7 @@ def sweep_in_registers(task: Sweep, has_high: Any) -> tuple[float, int]:
     contrast = near_weight = 0.0
     for start in range(0, search.last, STRIDE):
         if start > 0 and start + STRIDE < search.last:
-            more_low = more_high = spread(-0.0)
+            more_low = more_high = spread(-0.0)  # Unlike 0.0, adding it compiles to nothing.
             for index in range(STRIDE):
                 entry = run[np.uint64(start + index)]
                 more_low, more_high = add_entry(more_low, more_high, table, entry)

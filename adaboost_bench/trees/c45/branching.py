@@ -141,7 +141,7 @@ def _find_branches(X: Cells, node: Node, children: np.ndarray, cases: Cases) -> 
             branch = int(value) if np.isnan(threshold) else int(value > threshold)
         cases.branch_of_row[row], cases.weight_of_row[row] = branch, weights[case]
         n_first += branch == 0
-    if children.size == 2:  # Counted in registers, which is twice as fast.
+    if children.size == 2:  # The counts above suffice, which spares the usual case a pass.
         children[0].n_cases, children[1].n_cases = n_first, rows.size - n_missing - n_first
         return n_missing
     for branch in range(children.size):
