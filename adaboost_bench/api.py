@@ -6,19 +6,15 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from adaboost_bench.config.loading import load_config, shipped_configs
+from adaboost_bench.config.schema import Config
+from adaboost_bench.config.template import default_config
 from adaboost_bench.datasets import CATALOG, Dataset, Unlabelled, is_data_file, load_to_inspect
+from adaboost_bench.deploy.saving import load, save
 from adaboost_bench.errors import InputError, suggestion
-from adaboost_bench.experiment import (
-    Config,
-    default_config,
-    load,
-    load_config,
-    run_experiment,
-    save,
-    shipped_configs,
-)
-from adaboost_bench.report.folder import require_room, write_results
+from adaboost_bench.experiment.runner import run_experiment
 from adaboost_bench.report.report import Report
+from adaboost_bench.report.store.folder import require_room, write_results
 
 __all__ = ["Report", "load", "run", "save"]
 

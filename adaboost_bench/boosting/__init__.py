@@ -1,15 +1,15 @@
 """The boosters, as scikit-learn estimators: one shared loop, and a file per algorithm."""
 
-from adaboost_bench.boosting.adaboost import AdaBoost
-from adaboost_bench.boosting.c45 import C45
+from adaboost_bench.boosting.algorithms.adaboost import AdaBoost
+from adaboost_bench.boosting.algorithms.c45 import C45
+from adaboost_bench.boosting.algorithms.m1 import AdaBoostM1
+from adaboost_bench.boosting.algorithms.m2 import AdaBoostM2
+from adaboost_bench.boosting.algorithms.mds import AdaBoostMDS
+from adaboost_bench.boosting.algorithms.mh import AdaBoostMH
+from adaboost_bench.boosting.algorithms.mr import AdaBoostMR
+from adaboost_bench.boosting.algorithms.pt5 import PT5
+from adaboost_bench.boosting.algorithms.samme import AdaBoostSAMME
 from adaboost_bench.boosting.loop import StopReason
-from adaboost_bench.boosting.m1 import AdaBoostM1
-from adaboost_bench.boosting.m2 import AdaBoostM2
-from adaboost_bench.boosting.mds import AdaBoostMDS
-from adaboost_bench.boosting.mh import AdaBoostMH
-from adaboost_bench.boosting.mr import AdaBoostMR
-from adaboost_bench.boosting.pt5 import PT5
-from adaboost_bench.boosting.samme import AdaBoostSAMME
 from adaboost_bench.boosting.state import export_state, restore_state
 from adaboost_bench.boosting.warm_up import compile_for, needs_compiling
 

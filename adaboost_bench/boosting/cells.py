@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from adaboost_bench.boosting.loop import Distribution, StopReason
-from adaboost_bench.trees.compiling import summing_kernel
-from adaboost_bench.trees.learners import LeafVotes
+from adaboost_bench.trees.binary.learners import LeafVotes
+from adaboost_bench.trees.jit.compiling import summing_kernel
 
 
 class Steps(NamedTuple):

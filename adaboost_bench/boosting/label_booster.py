@@ -13,11 +13,11 @@ from sklearn.utils._param_validation import Interval, StrOptions
 
 from adaboost_bench.boosting.booster import AUTO, CLASSIFIER, Booster
 from adaboost_bench.boosting.cells import CellWeights, Steps
-from adaboost_bench.boosting.defaults import tuned_settings
 from adaboost_bench.boosting.inputs import Training
 from adaboost_bench.boosting.loop import Distribution, Learner, StopReason
+from adaboost_bench.boosting.presets import tuned_settings
 from adaboost_bench.boosting.thresholds import best_threshold
-from adaboost_bench.boosting.weak import Recipe, Reweighting
+from adaboost_bench.boosting.weak_learners import Recipe, Reweighting
 
 HELD_OUT_SHARE = 0.25
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from adaboost_bench.boosting.inputs import Training
 from adaboost_bench.boosting.loop import LEAST_WEIGHT, Distribution
-from adaboost_bench.trees.compiling import summing_kernel
+from adaboost_bench.trees.jit.compiling import summing_kernel
 
 
 class RowWeights(Distribution):

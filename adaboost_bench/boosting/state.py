@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from adaboost_bench.boosting.c45 import C45
-from adaboost_bench.boosting.classifiers import ClassifierHypothesis
+from adaboost_bench.boosting.algorithms.c45 import C45
+from adaboost_bench.boosting.algorithms.mds import AdaBoostMDS
+from adaboost_bench.boosting.algorithms.pt5 import PT5
+from adaboost_bench.boosting.classifier_learners import ClassifierHypothesis
 from adaboost_bench.boosting.estimator import Estimator
 from adaboost_bench.boosting.inputs import Schema
 from adaboost_bench.boosting.loop import History, Hypothesis, StopReason
-from adaboost_bench.boosting.mds import AdaBoostMDS
-from adaboost_bench.boosting.pt5 import PT5
+from adaboost_bench.trees.binary.predictor import NODE, Tree
 from adaboost_bench.trees.c45 import C45Tree, ValueCounts
-from adaboost_bench.trees.tree import NODE, Tree
 
 Header = dict[str, Any]
 Arrays = dict[str, np.ndarray]

@@ -7,9 +7,9 @@ import numpy as np
 from numba import types
 
 from adaboost_bench.boosting.estimator import Estimator, thread_count
+from adaboost_bench.trees.binary.grower import grow
 from adaboost_bench.trees.c45.growing import grow as grow_c45
-from adaboost_bench.trees.compiling import is_cached
-from adaboost_bench.trees.grower import grow
+from adaboost_bench.trees.jit.compiling import is_cached
 
 
 def needs_compiling(estimator: Any) -> bool:

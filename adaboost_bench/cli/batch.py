@@ -8,14 +8,16 @@ from typing import Any
 
 from adaboost_bench.cli.messages import BAD_INPUT, DONE, FAILED, say
 from adaboost_bench.cli.progress import showing_progress
+from adaboost_bench.config.schema import Config
 from adaboost_bench.errors import InputError
-from adaboost_bench.experiment import Config, check_models, run_experiment
-from adaboost_bench.report.check import compare_with_stored, read_stored
+from adaboost_bench.experiment.preflight import check_models
+from adaboost_bench.experiment.runner import run_experiment
 from adaboost_bench.report.document import count
-from adaboost_bench.report.folder import require_room, write_results
+from adaboost_bench.report.render.terminal import abridged, show
 from adaboost_bench.report.report import Report
-from adaboost_bench.report.reproduction import tally, write_readme
-from adaboost_bench.report.terminal import abridged, show
+from adaboost_bench.report.store.check import compare_with_stored, read_stored
+from adaboost_bench.report.store.folder import require_room, write_results
+from adaboost_bench.report.store.reproduction import tally, write_readme
 
 
 @dataclass

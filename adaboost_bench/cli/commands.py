@@ -109,7 +109,7 @@ def init(
     Example:
       adaboost-bench init churn.csv --target churned > churn.yaml
     """
-    from adaboost_bench.experiment import default_config_text
+    from adaboost_bench.config.template import default_config_text
 
     print(default_config_text(data, target, overrides), end="")
 
@@ -126,8 +126,8 @@ def inspect(
       adaboost-bench inspect sales.xlsx --target won --set dataset.sheet=2024
     """
     from adaboost_bench.api import load_datasets
-    from adaboost_bench.report.inspection import describe
-    from adaboost_bench.report.terminal import show
+    from adaboost_bench.report.render.terminal import show
+    from adaboost_bench.report.sections.inspection import describe
 
     for dataset in load_datasets(source, target, overrides, imports):
         show(describe(dataset))
@@ -182,12 +182,13 @@ def train(
       adaboost-bench train churn.csv --target churned -o churn.model
       adaboost-bench train drybean --model adaboost_m1 -o beans.model
     """
-    from adaboost_bench import experiment
     from adaboost_bench.api import load_configs
+    from adaboost_bench.deploy import saving, trained
+    from adaboost_bench.files import require_not_input
 
     (config,) = load_configs([source], target, overrides, imports=imports)
-    experiment.require_not_input(output, config.files)
-    experiment.save(experiment.train(config, model, jobs=jobs), output)
+    require_not_input(output, config.files)
+    saving.save(trained.train(config, model, jobs=jobs), output)
     say(f"Wrote {output}.")
 
 
@@ -211,7 +212,7 @@ def predict(
     Example:
       adaboost-bench predict churn.model new.csv -o predictions.csv
     """
-    from adaboost_bench.experiment import predict_file
+    from adaboost_bench.deploy.predicting import predict_file
     from adaboost_bench.report.document import count
 
     n_rows = predict_file(
@@ -230,8 +231,8 @@ def list_names(
     Example:
       adaboost-bench list models
     """
-    from adaboost_bench.report.catalogue import catalogue
-    from adaboost_bench.report.terminal import show
+    from adaboost_bench.report.render.terminal import show
+    from adaboost_bench.report.sections.catalogue import catalogue
 
     show(catalogue(topic))
 
@@ -248,7 +249,7 @@ def reproduce(out: Out = RESULTS, jobs: Jobs = None, fresh: Fresh = False) -> No
     """
     from adaboost_bench.api import load_configs
     from adaboost_bench.cli.batch import Batch
-    from adaboost_bench.report.reproduction import paper_configs
+    from adaboost_bench.report.store.reproduction import paper_configs
 
     batch = Batch(load_configs(paper_configs()), jobs)
     batch.reproduce(out, fresh)
@@ -274,7 +275,7 @@ def cache(context: Context) -> None:
 @cache_app.command("show")
 def show_cache() -> None:
     """Say where the cache is and how much it holds."""
-    from adaboost_bench.experiment import cache_usage
+    from adaboost_bench.experiment.cache import cache_usage
     from adaboost_bench.report.document import count
 
     folder, n_folds, n_bytes = cache_usage()
@@ -284,7 +285,7 @@ def show_cache() -> None:
 @cache_app.command("clear")
 def clear_cache() -> None:
     """Delete the finished folds. Downloads stay."""
-    from adaboost_bench import experiment
+    from adaboost_bench.experiment import cache
     from adaboost_bench.report.document import count
 
-    print(f"Deleted {count(experiment.clear_cache(), 'finished fold')}.")
+    print(f"Deleted {count(cache.clear_cache(), 'finished fold')}.")

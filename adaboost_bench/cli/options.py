@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 
 def _shipped_names(incomplete: str) -> list[str]:
-    from adaboost_bench.experiment import shipped_configs
+    from adaboost_bench.config.loading import shipped_configs
 
     return [name for name in shipped_configs() if name.startswith(incomplete)]
 

@@ -9,8 +9,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsed
 from rich.progress import Progress as Display
 
 from adaboost_bench.cli.messages import say
-from adaboost_bench.experiment import Progress
-from adaboost_bench.report.escaping import visible
+from adaboost_bench.experiment.results import Progress
+from adaboost_bench.report.render.escaping import visible
 
 _SECONDS_BETWEEN_LINES = 30
 

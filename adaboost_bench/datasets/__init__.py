@@ -4,13 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from adaboost_bench.datasets.catalog import CATALOG
-    from adaboost_bench.datasets.dataset import Dataset, Feature, Unlabelled
-    from adaboost_bench.datasets.download import cache_folder
-    from adaboost_bench.datasets.formats import is_data_file
+    from adaboost_bench.datasets.dataset import Dataset, Unlabelled
+    from adaboost_bench.datasets.feature import Feature
     from adaboost_bench.datasets.frames import frame_as_file
     from adaboost_bench.datasets.limits import require_memory
-    from adaboost_bench.datasets.load import load_dataset, load_to_inspect, read_features
+    from adaboost_bench.datasets.load import load_dataset, load_to_inspect
+    from adaboost_bench.datasets.new_rows import read_features
+    from adaboost_bench.datasets.readers.formats import is_data_file
+    from adaboost_bench.datasets.remote.catalog import CATALOG
+    from adaboost_bench.datasets.remote.download import cache_folder
     from adaboost_bench.datasets.spec import DatasetSpec
 
 __all__ = [
@@ -30,17 +32,17 @@ __all__ = [
 
 # Imported on first use, so that checking a config does not pay for pandas and Arrow.
 _MODULES = {
-    "CATALOG": "catalog",
+    "CATALOG": "remote.catalog",
     "Dataset": "dataset",
     "DatasetSpec": "spec",
-    "Feature": "dataset",
+    "Feature": "feature",
     "Unlabelled": "dataset",
-    "cache_folder": "download",
+    "cache_folder": "remote.download",
     "frame_as_file": "frames",
-    "is_data_file": "formats",
+    "is_data_file": "readers.formats",
     "load_dataset": "load",
     "load_to_inspect": "load",
-    "read_features": "load",
+    "read_features": "new_rows",
     "require_memory": "limits",
 }
 

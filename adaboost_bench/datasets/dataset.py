@@ -1,19 +1,11 @@
 """The one type that every name, file and service becomes, once it has a target."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 from scipy import sparse
 
-
-@dataclass(frozen=True)
-class Feature:
-    """One column. A nominal one has `values`, and its cells are indices into them."""
-
-    name: str
-    kind: Literal["number", "nominal", "date"] = "number"
-    values: tuple[str, ...] = ()
+from adaboost_bench.datasets.feature import Feature
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +20,11 @@ class Dataset:
     lines : (n_rows,) where each row stands in its file, counted from 1.
     test_rows : the standard test set's rows, if there is one.
     groups : (n_rows,) ids of rows that must stay on one side of every split, if there are any.
+    order : (n_rows,) each row's place in time, if splits must respect it. Equal places are ties.
+    weights : (n_rows,) what each row weighs in fitting, if the data says.
     positive : for two classes, the index of the class that F1 is about.
     files : the SHA-256 of each source file, by file name.
+    checks : the leak checks that ran, a phrase each.
     notices : what reading and the leak checks found, a sentence each.
     """
 
@@ -43,9 +38,12 @@ class Dataset:
     lines: np.ndarray
     test_rows: np.ndarray | None = None
     groups: np.ndarray | None = None
+    order: np.ndarray | None = None
+    weights: np.ndarray | None = None
     positive: int | None = None
     leaks_targets: bool = False
     files: dict[str, str] = field(default_factory=dict)
+    checks: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
 
     @property

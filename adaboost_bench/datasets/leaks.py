@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from adaboost_bench.datasets.dataset import Feature
+from adaboost_bench.datasets.feature import Feature
 from adaboost_bench.datasets.table import Matrix, Table, fold, listing, quoted
 from adaboost_bench.errors import InputError
 

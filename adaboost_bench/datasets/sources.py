@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from adaboost_bench.datasets.catalog import CATALOG, Entry
-from adaboost_bench.datasets.dataset import Feature
-from adaboost_bench.datasets.download import locate, sha256_of
-from adaboost_bench.datasets.reading import read_tables, stack
+from adaboost_bench.datasets.feature import Feature
+from adaboost_bench.datasets.readers.reading import read_tables, stack
+from adaboost_bench.datasets.remote.catalog import CATALOG, Entry
+from adaboost_bench.datasets.remote.download import locate, sha256_of
 from adaboost_bench.datasets.spec import DatasetSpec
 from adaboost_bench.datasets.table import Request, Table, find_columns, listing, match_names
 from adaboost_bench.errors import InputError, blaming
@@ -87,7 +87,7 @@ def _add_test_file(source: Source, path: Path, spec: DatasetSpec) -> None:
 
 
 def _from_service(spec: DatasetSpec) -> Source:
-    from adaboost_bench.datasets.services import fetch
+    from adaboost_bench.datasets.remote.services import fetch
 
     path, roles = fetch("uci", spec.uci) if spec.uci else fetch("openml", spec.openml or 0)
     targets = spec.target or tuple(roles["target"])

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from adaboost_bench.datasets.catalog import CATALOG
-from adaboost_bench.datasets.formats import is_data_file, plain_stem
+from adaboost_bench.datasets.readers.formats import is_data_file, plain_stem
+from adaboost_bench.datasets.remote.catalog import CATALOG
 from adaboost_bench.errors import suggestion
 
 
@@ -60,6 +60,8 @@ class DatasetSpec(BaseModel):
     nominal: Columns = ()
     positive: Text | None = None
     group: Text = "auto"
+    order: Text = "auto"
+    weight: Text | None = None
     leak_targets: bool = False
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
@@ -95,7 +97,12 @@ class DatasetSpec(BaseModel):
     @property
     def group_columns(self) -> tuple[str, ...]:
         """The column that `group` names, if it names one."""
-        return () if self.group in ("auto", "none") else (self.group,)
+        return () if self.group in ("auto", "twins", "none") else (self.group,)
+
+    @property
+    def order_columns(self) -> tuple[str, ...]:
+        """The column that `order` names, if it names one."""
+        return () if self.order in ("auto", "rows", "none") else (self.order,)
 
     def relative_to(self, folder: Path | str) -> Self:
         """Copy the spec, with its relative paths taken to start at `folder`."""

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from adaboost_bench.datasets.dataset import Feature
+from adaboost_bench.datasets.feature import Feature
 from adaboost_bench.errors import InputError, suggestion
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
@@ -180,3 +180,7 @@ def listing(items: Sequence[str | int] | np.ndarray, most: int = 5) -> str:
 
 def left_out(lines: Sequence[int] | np.ndarray, reason: str) -> str:
     return f"Left out ({reason}): line{'s' * (len(lines) > 1)} {listing(lines)}."
+
+
+def row_major(cells: Matrix) -> Matrix:
+    return np.ascontiguousarray(cells) if isinstance(cells, np.ndarray) else cells

@@ -5,11 +5,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from adaboost_bench.datasets.columns import MISSING_MARK
-from adaboost_bench.datasets.dataset import Feature
+from adaboost_bench.datasets.columns.types import MISSING_MARK
+from adaboost_bench.datasets.feature import Feature
+from adaboost_bench.datasets.leaks import lookalike_notice
 from adaboost_bench.datasets.limits import MAX_CLASSES, require_memory
-from adaboost_bench.datasets.reading import look_up, match_values
-from adaboost_bench.datasets.table import Table, fold, is_number, printable, quoted
+from adaboost_bench.datasets.readers.reading import look_up, match_values, recode
+from adaboost_bench.datasets.sources import Source
+from adaboost_bench.datasets.table import (
+    Table,
+    fold,
+    is_number,
+    left_out,
+    listing,
+    printable,
+    quoted,
+)
 from adaboost_bench.errors import InputError, suggestion
 
 _YES = {"1", "+1", "yes", "y", "true", "t", "on", "present", "positive", "pos", "ja", "oui", "sí"}
@@ -17,6 +27,31 @@ _NO = {"0", "-1", "no", "n", "false", "f", "off", "absent", "negative", "neg", "
 # More distinct numbers than these are a measurement, unless they count up from 0 or 1.
 MAX_FRACTIONAL_CLASSES = 10
 MAX_WHOLE_CLASSES = 30
+
+
+def read_targets(
+    source: Source, targets: list[int], is_declared: bool
+) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Give y and its classes. Rows with no target at all are taken out of the source."""
+    columns = source.table.take_columns(targets)
+    if not is_declared:
+        columns = recode(columns, [without_missing_marks(f) for f in columns.features])
+    has_target = np.zeros(len(columns.lines), bool)
+    for column in columns.columns():
+        has_target |= ~np.isnan(column)
+    if not has_target.all():
+        source.notices.append(left_out(columns.lines[~has_target], "no value for the target"))
+        source.table, columns = source.table.take_rows(has_target), columns.take_rows(has_target)
+        had_test, source.is_test = source.is_test.any(), source.is_test[has_target]
+        if source.is_test.all() or had_test != source.is_test.any():
+            part = "row" if source.is_test.all() else "test row"
+            raise InputError(f"no {part} has a value for the target {listing(columns.names)}.")
+    if len(targets) > 1:
+        return label_matrix(columns), tuple(columns.names)
+    (feature,), y = columns.features, columns.column(0).astype(np.int64)
+    check_classes(feature, y, is_declared)
+    source.notices += lookalike_notice("The classes", feature.values)
+    return y, feature.values
 
 
 def polarity(value: str) -> int | None:

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from adaboost_bench.experiment.config import Config
-from adaboost_bench.experiment.metrics import FIT_SECONDS, Metric
+from adaboost_bench.config.schema import Config
+from adaboost_bench.metrics import FIT_SECONDS, Metric
 
 
 @dataclass(frozen=True, kw_only=True)

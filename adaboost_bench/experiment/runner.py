@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from adaboost_bench.config.schema import Config, Entry
 from adaboost_bench.datasets import Dataset
 from adaboost_bench.errors import InputError, blaming
+from adaboost_bench.evaluation.splits import make_splits
+from adaboost_bench.evaluation.tasks import Job, Task, first_task, group_into_jobs, versions
+from adaboost_bench.experiment.backends.dask import Cluster
+from adaboost_bench.experiment.backends.local import Processes, ThisProcess, Workers, interruptibly
 from adaboost_bench.experiment.cache import CacheMode, FoldCache
-from adaboost_bench.experiment.checks import check_recipe
-from adaboost_bench.experiment.cluster import Cluster
-from adaboost_bench.experiment.compiling import compile_once
-from adaboost_bench.experiment.config import Config, Entry
-from adaboost_bench.experiment.metrics import FIT_SECONDS, METRICS
-from adaboost_bench.experiment.models import can_be_saved, find_model
-from adaboost_bench.experiment.planning import Place, Plan, make_plan
+from adaboost_bench.experiment.plan import Place, Plan, make_plan
+from adaboost_bench.experiment.preflight import check_recipe
 from adaboost_bench.experiment.results import (
     DataSummary,
     Fit,
@@ -29,9 +29,9 @@ from adaboost_bench.experiment.results import (
     Progress,
     Results,
 )
-from adaboost_bench.experiment.splits import make_splits
-from adaboost_bench.experiment.tasks import Job, Task, first_task, group_into_jobs, versions
-from adaboost_bench.experiment.workers import Processes, ThisProcess, Workers, interruptibly
+from adaboost_bench.metrics import FIT_SECONDS, METRICS
+from adaboost_bench.models.registry import can_be_saved, find_model
+from adaboost_bench.models.warm_up import compile_once
 
 _log = logging.getLogger(__name__)
 # Less work than this is over before worker processes would have started.

@@ -5,15 +5,16 @@ from functools import cached_property
 
 import pandas as pd
 
-from adaboost_bench.experiment import FIT_SECONDS, Results
-from adaboost_bench.report import diagnostics, tables, verdict
-from adaboost_bench.report.cases import Case, by_dataset, cases_of, leaks, titled
-from adaboost_bench.report.claims import claim_tables
-from adaboost_bench.report.comparisons import Comparison, compare, rank_models
+from adaboost_bench.experiment.results import Results
+from adaboost_bench.metrics import FIT_SECONDS
+from adaboost_bench.report.analysis.cases import Case, by_dataset, cases_of, leaks, titled
+from adaboost_bench.report.analysis.claims import claim_tables
+from adaboost_bench.report.analysis.comparisons import Comparison, compare, rank_models
+from adaboost_bench.report.analysis.published import compare_published, published_tables
 from adaboost_bench.report.document import Block, Bullets, Heading, Image, Paragraph, Table
-from adaboost_bench.report.figures import Figure, choose_figures
-from adaboost_bench.report.markup import to_markdown
-from adaboost_bench.report.published import compare_published, published_tables
+from adaboost_bench.report.render.markdown import to_markdown
+from adaboost_bench.report.sections import diagnostics, tables, verdict
+from adaboost_bench.report.sections.figures import Figure, choose_figures
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from adaboost_bench.trees.bundles import Bundle
-from adaboost_bench.trees.compiling import pasted
+from adaboost_bench.trees.jit.bundles import Bundle
+from adaboost_bench.trees.jit.compiling import pasted
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adaboost_bench.trees.compiling import inlined, kernel, signed, step
+from adaboost_bench.trees.jit.compiling import inlined, kernel, signed, step
 from adaboost_bench.trees.matrices import Cells
 
 # Sorting this many cells at a time bounds the memory, and spares small data a call per column.

@@ -6,8 +6,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from adaboost_bench.config.loading import shipped_configs
 from adaboost_bench.datasets import CATALOG, limits
-from adaboost_bench.experiment import METRICS, MODELS, encoding, shipped_configs
+from adaboost_bench.metrics import METRICS
+from adaboost_bench.models.registry import MODELS
+from adaboost_bench.preprocessing import encoding
 
 COMMANDS = ["run", "init", "inspect", "check", "train", "predict", "list", "reproduce", "cache"]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import adaboost_bench
-from adaboost_bench.report.folder import write_results
+from adaboost_bench.report.store.folder import write_results
 
 pytestmark = pytest.mark.usefixtures("no_drawing")
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from adaboost_bench.report import reproduction
+from adaboost_bench.report.store import reproduction
 
 CONFIGS = {
     "yelp-leak": """\

@@ -3,7 +3,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from adaboost_bench.datasets import download
+from adaboost_bench.datasets.remote import download
 
 
 @pytest.fixture

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from adaboost_bench.config.loading import load_config
 from adaboost_bench.datasets import Dataset, Feature
-from adaboost_bench.experiment import load_config, run_experiment
+from adaboost_bench.experiment.runner import run_experiment
 
 
 def make_dataset(X, y, features=None, **fields):

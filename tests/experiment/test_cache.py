@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from adaboost_bench.experiment import cache_usage, clear_cache, files, tasks
+from adaboost_bench import files
+from adaboost_bench.evaluation import tasks
+from adaboost_bench.experiment.cache import cache_usage, clear_cache
 from tests.experiment.helpers import mixed_file, run
 
 
@@ -62,7 +64,7 @@ def test_an_edit_to_the_source_changes_its_version(tmp_path, monkeypatch):
         tmp_path / "copy",
         ignore=shutil.ignore_patterns("__pycache__"),
     )
-    monkeypatch.setattr(tasks, "__file__", str(copy / "experiment" / "tasks.py"))
+    monkeypatch.setattr(tasks, "__file__", str(copy / "evaluation" / "tasks.py"))
     before = tasks.versions.__wrapped__()
     with (copy / "trees" / "__init__.py").open("a") as file:
         file.write("#")
@@ -111,7 +113,8 @@ def test_showing_and_clearing():
 def test_a_cached_run_imports_no_model(tmp_path):
     config = {"dataset": mixed_file(tmp_path), "algorithm": "svm"}
     script = (
-        "import sys; from adaboost_bench.experiment import *\n"
+        "import sys; from adaboost_bench.config.loading import load_config\n"
+        "from adaboost_bench.experiment.runner import run_experiment\n"
         f"print(run_experiment(load_config({config!r}), jobs=2).n_reused,"
         " {'sklearn', 'numba', 'joblib'} & set(sys.modules))"
     )

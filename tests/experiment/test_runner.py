@@ -12,16 +12,12 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
 
+from adaboost_bench.config.loading import load_config
+from adaboost_bench.config.template import default_config, default_config_text
 from adaboost_bench.datasets import DatasetSpec, load_dataset
 from adaboost_bench.errors import InputError
-from adaboost_bench.experiment import (
-    MODELS,
-    Model,
-    default_config,
-    default_config_text,
-    load_config,
-    run_experiment,
-)
+from adaboost_bench.experiment.runner import run_experiment
+from adaboost_bench.models.registry import MODELS, Model
 from tests.experiment.helpers import mixed_file, mixed_frame, run, values
 
 ONE_SPLIT = {"folds": 0, "test_size": 0.3}

@@ -2,14 +2,9 @@
 
 from dataclasses import replace
 
-from adaboost_bench.experiment import (
-    METRICS,
-    DataSummary,
-    Fit,
-    ModelSummary,
-    Results,
-    load_config,
-)
+from adaboost_bench.config.loading import load_config
+from adaboost_bench.experiment.results import DataSummary, Fit, ModelSummary, Results
+from adaboost_bench.metrics import METRICS
 from adaboost_bench.report.report import Report
 
 DATA = DataSummary(

@@ -2,8 +2,9 @@ import csv
 
 import pytest
 
-from adaboost_bench.experiment import check_models, load_config, shipped_configs
-from adaboost_bench.report.reproduction import paper_configs
+from adaboost_bench.config.loading import load_config, shipped_configs
+from adaboost_bench.experiment.preflight import check_models
+from adaboost_bench.report.store.reproduction import paper_configs
 
 
 @pytest.mark.parametrize("name", shipped_configs())

@@ -10,10 +10,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from adaboost_bench.trees.bundles import Bundle
 from adaboost_bench.trees.c45.arrays import record, unsigned
 from adaboost_bench.trees.c45.weights import TOLERANCE
-from adaboost_bench.trees.compiling import inlined, step
+from adaboost_bench.trees.jit.bundles import Bundle
+from adaboost_bench.trees.jit.compiling import inlined, step
 from adaboost_bench.trees.matrices import Cells, dense_column
 
 OUT_OF_CASES = -1

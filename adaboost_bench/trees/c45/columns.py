@@ -3,7 +3,7 @@
 import numpy as np
 
 from adaboost_bench.trees.c45.arrays import record, unsigned
-from adaboost_bench.trees.compiling import kernel
+from adaboost_bench.trees.jit.compiling import kernel
 from adaboost_bench.trees.matrices import dense_cells
 from adaboost_bench.trees.sorting import sort_dense
 

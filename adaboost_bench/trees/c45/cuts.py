@@ -11,10 +11,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from adaboost_bench.trees.bundles import Bundle
 from adaboost_bench.trees.c45.arrays import unsigned
 from adaboost_bench.trees.c45.weights import TOLERANCE, x_log2_x
-from adaboost_bench.trees.compiling import step
+from adaboost_bench.trees.jit.bundles import Bundle
+from adaboost_bench.trees.jit.compiling import step
 
 #: Neighbouring values must be further apart than this for a cut to lie between them.
 MIN_GAP = 1e-5

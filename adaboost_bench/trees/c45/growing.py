@@ -14,7 +14,7 @@ from adaboost_bench.trees.c45.branching import (
 from adaboost_bench.trees.c45.cuts import Sweep
 from adaboost_bench.trees.c45.splitting import Candidates, Tally, best_candidate, score_columns
 from adaboost_bench.trees.c45.weights import TOLERANCE, total_and_errors
-from adaboost_bench.trees.compiling import kernel, step
+from adaboost_bench.trees.jit.compiling import kernel, step
 from adaboost_bench.trees.matrices import Cells
 
 #: A subtree that mends no more training errors than this becomes a leaf.

@@ -16,7 +16,7 @@ import numpy as np
 from adaboost_bench.trees.c45.arrays import has_layout, record, unsigned
 from adaboost_bench.trees.c45.branching import branch_of
 from adaboost_bench.trees.c45.tree import C45Tree
-from adaboost_bench.trees.compiling import inlined, kernel
+from adaboost_bench.trees.jit.compiling import inlined, kernel
 from adaboost_bench.trees.matrices import read_only
 
 #: Numbers are equal if they share one of this many equal-width bins of the training range.

@@ -7,7 +7,7 @@ import numpy as np
 from adaboost_bench.trees.c45.arrays import unsigned
 from adaboost_bench.trees.c45.branching import branch_of
 from adaboost_bench.trees.c45.weights import first_largest
-from adaboost_bench.trees.compiling import kernel
+from adaboost_bench.trees.jit.compiling import kernel
 
 #: Rows that go down together. Few enough to stay in the processor's nearest caches.
 BLOCK = 128

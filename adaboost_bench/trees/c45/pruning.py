@@ -15,7 +15,7 @@ from adaboost_bench.trees.c45.branching import (
     send_down,
 )
 from adaboost_bench.trees.c45.weights import TOLERANCE, total_and_errors
-from adaboost_bench.trees.compiling import inlined, kernel, step
+from adaboost_bench.trees.jit.compiling import inlined, kernel, step
 from adaboost_bench.trees.matrices import Cells
 
 #: The simpler tree wins unless it is expected to make this many more errors.

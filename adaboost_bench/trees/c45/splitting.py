@@ -5,13 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from adaboost_bench.trees.bundles import Bundle
 from adaboost_bench.trees.c45.arrays import record, unsigned
 from adaboost_bench.trees.c45.branching import Cases, Node, span_of
 from adaboost_bench.trees.c45.columns import Columns
 from adaboost_bench.trees.c45.cuts import Entries, Known, Sweep, best_cut
 from adaboost_bench.trees.c45.weights import TOLERANCE, information, weigh
-from adaboost_bench.trees.compiling import inlined, step
+from adaboost_bench.trees.jit.bundles import Bundle
+from adaboost_bench.trees.jit.compiling import inlined, step
 from adaboost_bench.trees.matrices import Cells, dense_column
 
 #: A nominal column with this many values per training row is left out of the average gain.

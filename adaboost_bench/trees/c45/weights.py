@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from adaboost_bench.trees.compiling import inlined, step
+from adaboost_bench.trees.jit.compiling import inlined, step
 
 #: J48 takes numbers this close as equal, and so the first of near-equal candidates wins.
 TOLERANCE = 1e-6

@@ -1,0 +1,37 @@
+"""AdaBoost.M1 (Freund and Schapire 1997), with the stopping rules of Weka's AdaBoostM1."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar
+
+from adaboost_bench.boosting.booster import Booster
+from adaboost_bench.boosting.inputs import Training
+from adaboost_bench.boosting.loop import Distribution, Learner
+from adaboost_bench.boosting.rows import RowWeights
+from adaboost_bench.boosting.weak_learners import Recipe, Resampling
+
+
+@dataclass(eq=False, repr=False)
+class AdaBoostM1(Booster):
+    """AdaBoost.M1, for any number of classes. With e the weighted error of a round's model:
+
+        vote = ln((1 - e) / e)        the weights of its wrong rows grow by (1 - e) / e
+
+    It predicts the class with the most votes, and stops at e = 0 or e >= 1/2. A stump seldom gets
+    under 1/2 on many classes, so by default it boosts 50 trees of depth 7. With estimator="c45"
+    it is the "adjusted AdaBoost" of Jiang and Ma.
+
+    resample : fit each model to rows drawn by weight, instead of to the weights.
+    `Booster` describes the other parameters.
+    """
+
+    _: KW_ONLY
+    resample: bool = False
+
+    _default_depth: ClassVar[int] = 7
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = Booster._parameter_constraints | {
+        "resample": ["boolean"]
+    }
+
+    def _begin(self, training: Training, recipe: Recipe) -> tuple[Learner, Distribution]:
+        learner = Resampling(recipe, training) if self.resample else recipe.row_learner(training)
+        return learner, RowWeights(training, self._setting("learning_rate", training))

@@ -1,0 +1,49 @@
+"""AdaBoost.MH (Schapire and Singer 1999), which minimises the Hamming loss."""
+
+from dataclasses import dataclass
+from math import log
+from typing import ClassVar
+
+import numpy as np
+
+from adaboost_bench.boosting.cells import CellWeights, Steps
+from adaboost_bench.boosting.label_booster import LabelBooster
+from adaboost_bench.boosting.loop import LEAST_WEIGHT
+from adaboost_bench.trees.binary.learners import LeafVotes
+
+
+class HammingWeights(CellWeights):
+    def __init__(self, signs: np.ndarray, row_weights: np.ndarray, steps: Steps) -> None:
+        super().__init__(signs, steps)
+        shares = np.maximum(row_weights / (row_weights.sum() * signs.shape[1]), LEAST_WEIGHT)
+        self.weights = np.repeat(shares[:, None], signs.shape[1], axis=1)
+
+    def move(self, votes: LeafVotes, alpha: float) -> float:
+        shift = self.scale(self.weights, votes, alpha, LEAST_WEIGHT)
+        total = self.weights.sum()
+        self.weights *= 1 / total
+        return log(total) + shift
+
+
+@dataclass(eq=False, repr=False)
+class AdaBoostMH(LabelBooster):
+    """AdaBoost.MH, for classes or label sets. Y(i,l) is +1 if row i has label l, else -1:
+
+        D(i,l) <- D(i,l) exp(-alpha Y(i,l) h(x_i,l)) / Z        f(x,l) = sum_t alpha_t h_t(x,l)
+
+    It predicts the class with the highest f, or by default the labels with f > 0.
+    `Booster` and `LabelBooster` describe the parameters.
+    """
+
+    _bounded_loss: ClassVar[str] = "hamming_loss"
+    _default_threshold: ClassVar[str] = "sign"
+
+    def _distribution(self, signs: np.ndarray, weights: np.ndarray, steps: Steps) -> CellWeights:
+        return HammingWeights(signs, weights, steps)
+
+    def _row_losses(self, votes: np.ndarray, relevant: np.ndarray) -> np.ndarray:
+        return np.square(np.tanh(votes) - (2.0 * relevant - 1.0)).mean(axis=1)
+
+    def _logits(self, scores: np.ndarray) -> np.ndarray:
+        # f is half a log-odds. Each of two classes carries half of theirs; each of many, all.
+        return scores * 2 * (1 - 1 / scores.shape[1])

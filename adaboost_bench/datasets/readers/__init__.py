@@ -1,0 +1,1 @@
+"""A file into a table, with a module for each format."""

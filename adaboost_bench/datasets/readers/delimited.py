@@ -1,0 +1,151 @@
+"""Read CSV, TSV and their kin."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from adaboost_bench.datasets.readers.grid import (
+    HEAD_ROWS,
+    Block,
+    find_header,
+    grid_tables,
+    note_left_out,
+    note_title,
+)
+from adaboost_bench.datasets.readers.text import open_text
+from adaboost_bench.datasets.table import CHUNK_CELLS, Request, Table, fold
+from adaboost_bench.errors import InputError
+
+SEPARATORS = ("\t", ";", ",", "|", " ")
+
+
+def read_delimited(path: Path, request: Request) -> Iterator[Table]:
+    with open_text(path, request) as stream:
+        top = list(islice(stream, 10 * HEAD_ROWS))
+        if binary := [number for number, line in enumerate(top, start=1) if "\0" in line]:
+            raise InputError(
+                f"line {binary[0]} has a NUL character, so this is not plain text. "
+                "Save it as CSV in UTF-8, or set `encoding`."
+            )
+        separator = request.separator = max(SEPARATORS, key=lambda s: _fit(top, s, request))
+        head, ends = _head(top, separator)
+        index = find_header(head, request)
+        note_title(head, index, ends[index], request)
+        lines = chain(top[ends[index] :], stream)
+        blocks = _blocks(lines, ends[index] + 1, head[index], separator, request)
+        yield from grid_tables(head[index], blocks, request)
+
+
+def _head(top: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
+    """Split the first rows leniently, and give the line that each ends on."""
+    reader = csv.reader(top, delimiter=separator, skipinitialspace=True)
+    rows, ends = [], []
+    with suppress(csv.Error):
+        for row in islice(reader, HEAD_ROWS):
+            rows.append(row)
+            ends.append(reader.line_num)
+    return rows, ends
+
+
+def _fit(top: list[str], separator: str, request: Request) -> tuple[int, bool, int]:
+    """Rank a separator: by the expected names that it uncovers, then by how evenly it splits."""
+    rows, _ = _head(top, separator)
+    expected = request.expected_names
+    n_names = max((len(expected.intersection(map(fold, row))) for row in rows), default=0)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    n_even = max(widths.values(), default=0)
+    is_usual = separator != " " and 2 * n_even > sum(map(bool, rows))
+    if not is_usual and n_names and any(map(expected.issuperset, ([fold(x)] for x in top))):
+        return n_names, separator == "\t", len(rows)  # a file of one column
+    return n_names, is_usual, n_even
+
+
+def _blocks(
+    lines: Iterator[str], first_line: int, header: list[str], separator: str, request: Request
+) -> Iterator[Block]:
+    while batch := list(islice(lines, max(CHUNK_CELLS // len(header), 100))):
+        if arrays := _split_regular(batch, len(header), separator):
+            yield arrays, np.arange(first_line, first_line + len(batch))
+            first_line += len(batch)
+        else:
+            rows, first_line = _split_rows(chain(batch, lines), len(batch), first_line, separator)
+            yield _to_block(rows, header, request)
+
+
+def _split_regular(batch: list[str], width: int, separator: str) -> list[pa.Array] | None:
+    """Split with Arrow if each line is one full row. Arrow is quick but counts no lines."""
+    text = "".join(batch)
+    if separator == " " or f'{separator} "' in text or batch[-1].count('"') % 2:
+        return None
+    if width > 1 and "\n" in batch:
+        return None
+    names = [str(index) for index in range(width)]
+    content = text.encode()
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(content),
+            arrow_csv.ReadOptions(
+                column_names=names, use_threads=False, block_size=len(content) + 1
+            ),
+            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return [column.combine_chunks() for column in table] if len(table) == len(batch) else None
+
+
+def _split_rows(
+    lines: Iterable[str], n_lines: int, first_line: int, separator: str
+) -> tuple[dict[int, list[str]], int]:
+    """Split `n_lines`, or more to end a quoted cell. Give the rows by line, and the next line."""
+    padded = re.compile(rf'((?:^|[{separator}]) *"(?:[^"]|"")*")(?: +(?=[{separator}]|$))?(?!")')
+    trimmed = (padded.sub(r"\1", line) if '" ' in line else line for line in lines)
+    if separator == " ":
+        trimmed = (line.strip() for line in lines)
+    reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=True)
+    rows = {}
+    while reader.line_num < n_lines:
+        line = first_line + reader.line_num
+        try:
+            rows[line] = next(reader)
+        except csv.Error:
+            raise InputError(
+                f"line {line} has a quote that is not closed at the end of its cell. "
+                'Close it, and write a quote inside a cell as "".'
+            ) from None
+    return rows, first_line + reader.line_num
+
+
+def _to_block(rows: dict[int, list[str]], header: list[str], request: Request) -> Block:
+    width = len(header)
+    n_named = max(index for index, name in enumerate(header, start=1) if name.strip())
+    last_data = max((line for line, row in rows.items() if len(row) > 1), default=0)
+    notes, blanks = [], []
+    for line, row in rows.items():
+        if len(row) == width:
+            continue
+        if not any(map(str.strip, row)):
+            blanks += [line] if width > 1 else []  # in a lone column, it is a missing cell
+        elif row[0].startswith("#") or (len(row) == 1 < n_named and line > last_data):
+            notes.append(line)
+        elif len(row) < n_named or any(map(str.strip, row[width:])):
+            mend = "Quote any cell that holds" if len(row) > width else "Every cell needs"
+            raise InputError(
+                f"line {line} has {len(row)} cells, but the header has {n_named}. "
+                f"{mend} the separator {request.separator!r}."
+            )
+        row[:] = row[:width] + [""] * (width - len(row))
+    note_left_out(notes, "a note", request)
+    for line in notes + blanks:
+        del rows[line]
+    cells = pa.array(list(chain.from_iterable(rows.values())), pa.string())
+    return [cells[index::width] for index in range(width)], np.fromiter(rows, np.int64)

@@ -1,0 +1,162 @@
+"""Read any file into Tables, and bring tables from different files to one coding."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import sparse
+
+from adaboost_bench.datasets.feature import Feature
+from adaboost_bench.datasets.limits import require_memory
+from adaboost_bench.datasets.readers.archives import unpacked
+from adaboost_bench.datasets.readers.formats import is_data_file, reader_for
+from adaboost_bench.datasets.table import (
+    Request,
+    Table,
+    find_columns,
+    in_order,
+    is_number,
+    match_names,
+    number_text,
+    quoted,
+)
+from adaboost_bench.errors import InputError, suggestion
+
+_MEMORY_PER_FILE_BYTE = 4
+_DAMAGE = (BadZipFile, EOFError, NotImplementedError, OSError, pa.ArrowException, zlib.error)
+
+
+def read_tables(request: Request) -> Iterator[Table]:
+    """Yield the rows of a file: at least one, and no infinite number."""
+
+    def check_size(n_bytes: int) -> None:
+        if not request.chunked:
+            require_memory(_MEMORY_PER_FILE_BYTE * n_bytes, "reading it")
+
+    _require_file(request.source)
+    n_rows = 0
+    try:
+        with unpacked(request.source, check_size) as path:
+            for table in reader_for(path)(path, request):
+                if len(table.lines):
+                    _require_finite(table)
+                    n_rows += len(table.lines)
+                    yield table
+    except UnicodeError as error:
+        raise InputError(
+            "it is not text in the expected encoding. Save it as UTF-8, or set `encoding`."
+        ) from error
+    except MemoryError:
+        raise
+    except _DAMAGE as error:
+        reason = getattr(error, "strerror", None) or "it is damaged, or not what its name says"
+        raise InputError(f"cannot read it: {reason}.") from error
+    if not n_rows:
+        raise InputError("it has no rows of data.")
+
+
+def _require_file(path: Path) -> None:
+    advice = ""
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            return
+        if path.is_dir():
+            advice = " It is a folder: name a file in it."
+        elif nearby := sorted(other.name for other in path.parent.iterdir() if is_data_file(other)):
+            advice = f" {suggestion(path.name, nearby)}"
+    raise InputError(f"there is no such file.{advice}")
+
+
+def _require_finite(table: Table) -> None:
+    cells = table.cells
+    if np.isinf(cells if isinstance(cells, np.ndarray) else cells.data).any():
+        row, column = np.transpose((abs(cells) == np.inf).nonzero())[0]
+        raise InputError(
+            f"line {table.lines[row]} has an infinite number in column "
+            f"{quoted(table.names[column])}. Make it finite or leave it empty."
+        )
+
+
+def as_nominal(table: Table, indices: Sequence[int]) -> Table:
+    """Turn the number or date columns among `indices` into nominal ones."""
+    columns = {}
+    for index in indices:
+        feature = table.features[index]
+        if feature.kind != "nominal":
+            codes, distinct = pd.factorize(table.column(index), sort=True)
+            if feature.kind == "date":
+                values = tuple(pd.to_datetime(distinct, unit="D").round("ms").astype(str))
+            else:
+                values = tuple(map(number_text, distinct))
+            nominal = Feature(feature.name, "nominal", values)
+            columns[index] = nominal, np.where(codes < 0, np.nan, codes)
+    return table.with_columns(columns)
+
+
+def select(table: Table, features: Sequence[Feature], purpose: str) -> Table:
+    """Take the columns with the features' names, in their order, and check their kinds."""
+    table = table.take_columns(find_columns([f.name for f in features], table.names, purpose))
+    table = as_nominal(table, [i for i, f in enumerate(features) if f.kind == "nominal"])
+    numbers = {}
+    for index, (found, wanted) in enumerate(zip(table.features, features, strict=True)):
+        if found.kind == wanted.kind or np.isnan(table.column(index)).all():
+            continue
+        if wanted.kind != "number" or not (found.values and all(map(is_number, found.values))):
+            raise InputError(f"column {quoted(found.name)} must hold {wanted.kind}s.")
+        numbers[index] = wanted, look_up(table.column(index), list(map(float, found.values)))
+    return table.with_columns(numbers)
+
+
+def recode(table: Table, features: Sequence[Feature]) -> Table:
+    """Give each nominal cell its code among the features' values; NaN if it has none."""
+    columns = {
+        index: (wanted, look_up(table.column(index), match_values(found.values, wanted.values)))
+        for index, (found, wanted) in enumerate(zip(table.features, features, strict=True))
+        if wanted.kind == "nominal" and found.values != wanted.values
+    }
+    return replace(table.with_columns(columns), features=tuple(features))
+
+
+def match_values(values: Sequence[str], known: Sequence[str]) -> list[int | None]:
+    """Find each value as one would a name or, failing that, as the same number."""
+    found = match_names(values, known)
+    if None not in found:
+        return found
+    numbers = {float(value): code for code, value in enumerate(known) if is_number(value)}
+    return [
+        numbers.get(float(value)) if code is None and is_number(value) else code
+        for value, code in zip(values, found, strict=True)
+    ]
+
+
+def look_up(codes: np.ndarray, entries: Sequence[float | None]) -> np.ndarray:
+    """Replace each code by its entry. NaN stays, and None becomes NaN."""
+    return np.array([*entries, None], float)[np.nan_to_num(codes, nan=-1).astype(np.intp)]
+
+
+def stack(train: Table, test: Table) -> Table:
+    """Put a test file's rows below the training file's, with the values of both."""
+    test = select(test, train.features, "it is in the training file")
+    features = [_with_values(a, b) for a, b in zip(train.features, test.features, strict=True)]
+    parts = [recode(table, features).cells for table in (train, test)]
+    if any(map(sparse.issparse, parts)):
+        cells = sparse.vstack(list(map(sparse.csr_array, parts)), format="csr")
+    else:
+        cells = np.vstack(parts)
+    return Table(tuple(features), cells, np.append(train.lines, test.lines), train.targets)
+
+
+def _with_values(feature: Feature, other: Feature) -> Feature:
+    codes = match_values(other.values, feature.values)
+    new = [value for value, code in zip(other.values, codes, strict=True) if code is None]
+    if feature.kind != "nominal" or not new:
+        return feature
+    values = (*feature.values, *new)
+    is_sorted = feature.values == in_order(feature.values)
+    return replace(feature, values=in_order(values) if is_sorted else values)

@@ -1,0 +1,1 @@
+"""One model: train, save, load and predict."""

@@ -1,0 +1,165 @@
+"""The model file: a zip of one versioned JSON header and .npy arrays. It holds no code."""
+
+import io
+import json
+import zipfile
+from collections import defaultdict
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from adaboost_bench.datasets import DatasetSpec, Feature, require_memory
+from adaboost_bench.deploy.trained import TrainedModel, reading_of
+from adaboost_bench.errors import InputError
+from adaboost_bench.evaluation.tasks import versions
+from adaboost_bench.files import replacing
+from adaboost_bench.models.adapter import Fitted
+from adaboost_bench.models.registry import MODELS
+from adaboost_bench.preprocessing.encoding import Encoder
+from adaboost_bench.preprocessing.pca import Components
+
+FORMAT = "adaboost-bench model"
+VERSION = 2
+
+_HEADER = "model.json"
+_ENCODER_ARRAYS = ("source", "value", "fill", "centre", "scale")
+Arrays = dict[str, np.ndarray]
+
+
+def save(model: Any, path: str | PathLike[str]) -> None:
+    """Save a TrainedModel, or a fitted estimator of this package."""
+    is_trained = isinstance(model, TrainedModel)
+    arrays: Arrays = {}
+    estimators = model.fitted.estimators if is_trained else [model]
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": versions()["adaboost-bench"],
+        "estimators": [_export(each, f"{at}/", arrays) for at, each in enumerate(estimators)],
+        "trained": _export_trained(model, arrays) if is_trained else None,
+    }
+    with replacing(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
+        with archive.open(_member(_HEADER), "w") as member:
+            member.write(json.dumps(header, indent=1).encode())
+        for name, array in arrays.items():
+            with archive.open(_member(f"{name}.npy"), "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
+
+
+def _member(name: str) -> zipfile.ZipInfo:
+    """Undated, so that one model is always the same bytes."""
+    member = zipfile.ZipInfo(name)
+    member.compress_type = zipfile.ZIP_DEFLATED
+    return member
+
+
+def _export(estimator: Any, prefix: str, arrays: Arrays) -> Any:
+    from adaboost_bench.boosting import export_state
+
+    if isinstance(estimator, int):
+        return estimator
+    try:
+        header, own = export_state(estimator)
+    except ValueError as error:
+        raise InputError(f"cannot save this model: {error}") from None
+    arrays.update({prefix + name: array for name, array in own.items()})
+    return header
+
+
+def _export_trained(model: TrainedModel, arrays: Arrays) -> dict[str, Any]:
+    encoder, fitted = model.encoder, model.fitted
+    arrays.update({f"encoder/{name}": getattr(encoder, name) for name in _ENCODER_ARRAYS})
+    arrays.update({f"components/{name}": a for name, a in encoder.components._asdict().items()})
+    return {
+        "name": model.name,
+        "classes": model.classes,
+        "n_rows": model.n_rows,
+        "tuned": model.tuned,
+        "reading": model.reading,
+        "features": [asdict(feature) for feature in encoder.features],
+        "categorical": encoder.categorical,
+        "sparse": encoder.sparse,
+        "known": fitted.known.tolist(),
+        "is_multilabel": fitted.is_multilabel,
+        "per_label": fitted.per_label,
+    }
+
+
+def load(path: str | PathLike[str]) -> Any:
+    """Open what `save` wrote. Nothing in the file is unpickled or run."""
+    try:
+        file = Path(path).open("rb")  # noqa: SIM115
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    with file:
+        if file.read(2) != b"PK":
+            raise InputError(f"{path}: is not a model saved by adaboost-bench")
+        try:
+            with zipfile.ZipFile(file) as archive:
+                return _restore(*_read(archive, path))
+        except InputError:
+            raise
+        except Exception as error:  # Damage surfaces as almost any error of zip, JSON or NumPy.
+            raise InputError(
+                f"{path}: the model file is cut short or damaged ({error!s:.150}). "
+                "Copy it again, or train the model again"
+            ) from None
+
+
+def _read(archive: zipfile.ZipFile, path: Any) -> tuple[dict[str, Any], Arrays]:
+    require_memory(sum(member.file_size for member in archive.infolist()), f"Unpacking {path}")
+    header = json.loads(archive.read(_HEADER)) if _HEADER in archive.namelist() else None
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise InputError(f"{path}: is not a model saved by adaboost-bench")
+    if header["version"] > VERSION:
+        raise InputError(
+            f"{path}: is in the newer format version {header['version']}, and this release reads "
+            f"up to version {VERSION}. Upgrade adaboost-bench"
+        )
+    # Each member is read to its end, where its checksum is tested, before NumPy sees it.
+    names = [name for name in archive.namelist() if name.endswith(".npy")]
+    return header, {
+        name.removesuffix(".npy"): np.lib.format.read_array(
+            io.BytesIO(archive.read(name)), allow_pickle=False
+        )
+        for name in names
+    }
+
+
+def _restore(header: dict[str, Any], arrays: Arrays) -> Any:
+    from adaboost_bench.boosting import restore_state
+
+    for known_model in MODELS.values():
+        if known_model.is_ours:
+            known_model.load()  # Only a class that has been imported can be restored.
+    folders: dict[str, Arrays] = defaultdict(dict)
+    for name, array in arrays.items():
+        folder, _, rest = name.partition("/")
+        folders[folder][rest] = array
+    estimators = [
+        each if isinstance(each, int) else restore_state(each, folders[str(at)])
+        for at, each in enumerate(header["estimators"])
+    ]
+    if (about := header["trained"]) is None:
+        return estimators[0]
+    features = TypeAdapter(tuple[Feature, ...]).validate_python(about["features"])
+    if header["version"] == 1:
+        components = Components.none(len(folders["encoder"]["source"]))
+    else:
+        components = Components(**folders["components"])
+    encoder = Encoder(
+        features, about["categorical"], about["sparse"], components=components, **folders["encoder"]
+    )
+    classes = TypeAdapter(tuple[str, ...]).validate_python(about["classes"])
+    known = np.array(about["known"], dtype=int)
+    reading = reading_of(DatasetSpec(path=Path(), **about["reading"]))
+    fitted = Fitted(estimators, known, len(classes), about["is_multilabel"], about["per_label"])
+    model = TrainedModel(
+        about["name"], classes, about["n_rows"], about["tuned"], reading, encoder, fitted
+    )
+    model.answer(np.zeros((1, len(features))))  # Parts that do not fit together fail here.
+    return model

@@ -1,0 +1,180 @@
+"""One test set and the folds of the rest, drawn over whole rows and whole groups."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from math import ceil
+from typing import Self
+
+import numpy as np
+
+from adaboost_bench.config.schema import Evaluation
+from adaboost_bench.datasets import Dataset
+from adaboost_bench.errors import InputError
+
+DEFAULT_TEST_SIZE = 0.2
+
+
+@dataclass(frozen=True)
+class SplitRule:
+    """All that one repeat's splits depend on. `test_size: None` is the standard test set."""
+
+    folds: int
+    test_size: float | None
+    stratify_test: bool
+    stratify_folds: bool
+    seed: int
+    fold_seed: int
+
+    @classmethod
+    def of(cls, evaluation: Evaluation, dataset: Dataset, repeat: int) -> Self:
+        test_size = evaluation.test_size
+        if test_size is None and dataset.test_rows is None:
+            test_size = DEFAULT_TEST_SIZE
+        fold_seed = evaluation.seed if evaluation.fold_seed is None else evaluation.fold_seed
+        return cls(
+            evaluation.folds,
+            test_size,
+            evaluation.stratify_test,
+            evaluation.stratify_folds,
+            _seed_of_repeat(evaluation.seed, repeat),
+            _seed_of_repeat(fold_seed, repeat),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Row numbers by split name. "train" comes first, and an unused split is absent."""
+
+    parts: dict[str, np.ndarray]
+
+    @property
+    def train(self) -> np.ndarray:
+        return self.parts["train"]
+
+    @property
+    def rows(self) -> np.ndarray:
+        return np.concatenate(list(self.parts.values()))
+
+    @cached_property
+    def slices(self) -> dict[str, slice]:
+        """Where each part stands in `rows`."""
+        ends = np.cumsum([len(part) for part in self.parts.values()]).tolist()
+        return dict(zip(self.parts, map(slice, [0, *ends], ends), strict=False))
+
+
+def _seed_of_repeat(seed: int, repeat: int) -> int:
+    """The first repeat uses the seed itself, so that it matches a plain scikit-learn script."""
+    return seed if repeat == 1 else int(np.random.SeedSequence([seed, repeat]).generate_state(1)[0])
+
+
+@lru_cache(maxsize=4)
+def make_splits(dataset: Dataset, rule: SplitRule) -> list[Split]:
+    """One Split for each fold, or a single one if there are no folds."""
+    rows, test = np.arange(len(dataset.y)), {}
+    if rule.test_size is None:
+        assert dataset.test_rows is not None
+        rows, test = np.delete(rows, dataset.test_rows), {"test": dataset.test_rows}
+    elif rule.test_size:
+        rows, test["test"] = _hold_out(_Units(dataset, rows), rule)
+    if not rule.folds:
+        return [Split({"train": rows, **test})]
+    folds = make_folds(dataset, rows, rule.folds, rule.stratify_folds, rule.fold_seed)
+    return [Split(fold.parts | test) for fold in folds]
+
+
+def make_folds(
+    dataset: Dataset, rows: np.ndarray, n_folds: int, stratify: bool, seed: int
+) -> list[Split]:
+    from sklearn.model_selection import KFold, StratifiedKFold
+
+    units = _Units(dataset, rows)
+    if units.count < n_folds:
+        raise InputError(f"{units} cannot make {n_folds} folds. Use fewer folds")
+    fold_of_unit = np.zeros(units.count, dtype=int)
+    if stratify and dataset.is_multilabel:
+        fold_of_unit = _balance_labels(units.y, np.full(n_folds, 1 / n_folds), seed)
+    if len(np.unique(fold_of_unit)) < n_folds:
+        can_stratify = stratify and units.y.ndim == 1 and np.bincount(units.y).max() >= n_folds
+        splitter = StratifiedKFold if can_stratify else KFold
+        with warnings.catch_warnings(
+            action="ignore"
+        ):  # The run has its own notice of rare classes.
+            folds = splitter(n_folds, shuffle=True, random_state=seed).split(units.y, units.y)
+            for fold, (_, held_out) in enumerate(folds):
+                fold_of_unit[held_out] = fold
+    fold_of_row = fold_of_unit[units.of_row]
+    return [
+        Split({"train": rows[fold_of_row != fold], "validate": rows[fold_of_row == fold]})
+        for fold in range(n_folds)
+    ]
+
+
+class _Units:
+    """What is dealt to one side or another: a group of rows, or else a single row.
+
+    A group has all the labels of its rows, or the rarest of their classes.
+    """
+
+    def __init__(self, dataset: Dataset, rows: np.ndarray) -> None:
+        self.rows, self.of_row, self.y = rows, np.arange(len(rows)), dataset.y[rows]
+        if dataset.groups is not None:
+            self.of_row = np.unique(dataset.groups[rows], return_inverse=True)[1]
+            self.y = self._merged(self.y)
+        self.count = len(self.y)
+
+    def _merged(self, y: np.ndarray) -> np.ndarray:
+        merged = np.zeros((self.of_row.max() + 1, *y.shape[1:]), dtype=y.dtype)
+        if y.ndim == 2:
+            np.maximum.at(merged, self.of_row, y)
+            return merged
+        commonest_first = np.argsort(-np.bincount(y), kind="stable")
+        np.maximum.at(merged, self.of_row, np.argsort(commonest_first)[y])
+        return commonest_first[merged]
+
+    def rows_of(self, units: np.ndarray) -> np.ndarray:
+        """The rows of some units, in the order of the units."""
+        position = np.full(self.count, -1)
+        position[units] = np.arange(len(units))
+        chosen = np.flatnonzero(position[self.of_row] >= 0)
+        return self.rows[chosen[np.argsort(position[self.of_row[chosen]], kind="stable")]]
+
+    def __str__(self) -> str:
+        return f"{self.count} {'rows' if self.count == len(self.rows) else 'groups of rows'}"
+
+
+def _hold_out(units: _Units, rule: SplitRule) -> tuple[np.ndarray, np.ndarray]:
+    """Training and test rows, in the order that `train_test_split` gives them."""
+    from sklearn.model_selection import train_test_split
+
+    assert rule.test_size
+    n_test = ceil(rule.test_size * units.count)
+    if n_test >= units.count:
+        raise InputError(f"test_size {rule.test_size} leaves none of {units} to train on")
+    strata = None
+    if rule.stratify_test and units.y.ndim == 2:
+        side = _balance_labels(units.y, np.array([1 - rule.test_size, rule.test_size]), rule.seed)
+        if 0 < side.sum() < units.count:
+            return units.rows[side[units.of_row] == 0], units.rows[side[units.of_row] == 1]
+    elif rule.stratify_test:
+        strata = _strata(units.y, min(n_test, units.count - n_test))
+    train, test = train_test_split(
+        np.arange(units.count), test_size=n_test, random_state=rule.seed, stratify=strata
+    )
+    return units.rows_of(train), units.rows_of(test)
+
+
+def _strata(y: np.ndarray, smaller_side: int) -> np.ndarray | None:
+    """scikit-learn refuses a stratum of one, and more strata than a side has rows."""
+    counts = np.bincount(y)
+    strata = np.where(counts[y] > 1, y, counts.argmax())
+    return strata if len(np.unique(strata)) <= smaller_side else None
+
+
+def _balance_labels(labels: np.ndarray, shares: np.ndarray, seed: int) -> np.ndarray:
+    """Give each row a part by iterative stratification (Sechidis and others, 2011)."""
+    from iterstrat.ml_stratifiers import IterativeStratification
+
+    random = np.random.RandomState(seed)
+    order = random.permutation(len(labels))
+    return IterativeStratification(labels[order] != 0, shares, random)[np.argsort(order)]

@@ -1,0 +1,87 @@
+"""From a config to its data sets and to the task behind every row of its tables."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from adaboost_bench import datasets
+from adaboost_bench.config.schema import Config, Entry
+from adaboost_bench.config.sweep import settings
+from adaboost_bench.datasets import Dataset, DatasetSpec
+from adaboost_bench.evaluation.splits import SplitRule
+from adaboost_bench.evaluation.tasks import Recipe, Task, data_key
+from adaboost_bench.experiment.preflight import missing_library, rare_class_notice
+from adaboost_bench.metrics import FIT_SECONDS, METRICS
+
+_MAJORITY = Entry.model_validate("majority")
+
+
+class Place(NamedTuple):
+    """Where a task's outcome stands in the tables. Many places may share one `key`."""
+
+    key: str
+    dataset: str
+    model: str
+    setting: dict[str, Any]
+    repeat: int
+    fold: int
+
+
+@dataclass
+class Plan:
+    """`tasks` and `datasets` are by key, and `named` is the first data set of each name."""
+
+    places: list[Place] = field(default_factory=list)
+    majority_places: list[Place] = field(default_factory=list)
+    tasks: dict[str, Task] = field(default_factory=dict)
+    datasets: dict[str, Dataset] = field(default_factory=dict)
+    named: dict[str, Dataset] = field(default_factory=dict)
+    entries: list[Entry] = field(default_factory=list)
+    notices: dict[str, None] = field(default_factory=dict)
+
+
+def make_plan(config: Config, diagnostics: bool) -> Plan:
+    """Reads the data, but imports no model and draws no split: a cached run needs neither."""
+    plan, variants = Plan(), settings(config)
+    for entry in config.entries:
+        if library := missing_library(entry):
+            plan.notices[f"{entry.name} is left out, because {library} is not installed."] = None
+        else:
+            plan.entries.append(entry)
+    if not plan.entries:
+        raise config.error("models", "none is left to run")
+    loaded: dict[DatasetSpec, tuple[Dataset, str]] = {}
+    for position in range(len(config.dataset)):
+        for setting, variant in variants:
+            if (spec := variant.dataset[position]) not in loaded:
+                dataset = datasets.load_dataset(spec)
+                loaded[spec] = dataset, data_key(dataset)
+            _add(plan, config, variant, setting, *loaded[spec], diagnostics and not config.sweep)
+    return plan
+
+
+def _add(
+    plan: Plan,
+    config: Config,
+    variant: Config,
+    setting: dict[str, Any],
+    dataset: Dataset,
+    key_of_data: str,
+    diagnostics: bool,
+) -> None:
+    evaluation = variant.evaluation
+    plan.datasets[key_of_data] = dataset
+    plan.named.setdefault(dataset.name, dataset)
+    if notice := rare_class_notice(dataset, evaluation.folds):
+        plan.notices[notice] = None
+    rules = [SplitRule.of(evaluation, dataset, repeat + 1) for repeat in range(evaluation.repeats)]
+    ranking = tuple(sorted(name for name in config.score_names if METRICS[name].needs_scores))
+    for entry in (*(each for each in variant.entries if not missing_library(each)), _MAJORITY):
+        recipe, is_shown = Recipe.of(variant, entry, dataset), entry is not _MAJORITY
+        timed = is_shown and FIT_SECONDS in config.metrics
+        for repeat, rule in enumerate(rules, start=1):
+            for fold in range(1, max(rule.folds, 1) + 1):
+                diagnose = diagnostics and is_shown and repeat == fold == 1
+                task = Task(key_of_data, rule, fold, recipe, ranking, diagnose, timed)
+                plan.tasks.setdefault(key := task.key(), task)
+                places = plan.places if is_shown else plan.majority_places
+                places.append(Place(key, dataset.name, entry.name, setting, repeat, fold))

@@ -1,0 +1,100 @@
+"""All that can be refused before the first fit."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from adaboost_bench.config.schema import Config, Entry
+from adaboost_bench.config.sweep import settings
+from adaboost_bench.datasets import Dataset
+from adaboost_bench.errors import InputError, blaming
+from adaboost_bench.evaluation.tasks import Recipe
+from adaboost_bench.models.adapter import needs_of, weights_by_class
+from adaboost_bench.models.registry import build, find_model, models_within
+from adaboost_bench.preprocessing.encoding import require_room
+
+
+def missing_library(entry: Entry) -> str | None:
+    models = map(find_model, models_within({"model": entry.model, **entry.parameters}))
+    return next((model.library for model in models if not model.is_installed), None)
+
+
+def check_models(config: Config) -> None:
+    """Refuse a parameter's name or value, in any setting of the sweep. Reads no data."""
+    for _, variant in settings(config):
+        for entry in variant.entries:
+            if not missing_library(entry):
+                with blaming(config.source, f"models.{entry.name}"):
+                    _checked_estimators(entry.model, entry.parameters, entry.tune)
+
+
+def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Any]:
+    """Refuse a recipe that cannot work on the data. Returns the estimators it may fit."""
+    estimators = _checked_estimators(recipe.model_name, recipe.parameters, recipe.tune)
+    _check_class_weights(recipe, dataset)
+    is_pt5 = recipe.preprocess.multilabel == "pt5"
+    for estimator in estimators:
+        expands = is_pt5 or getattr(estimator, "expands_pairs", False)
+        copies = len(dataset.classes) if expands else 1
+        require_room(dataset, needs_of(recipe, estimator, dataset), copies)
+    return estimators
+
+
+def _checked_estimators(
+    model: str, parameters: Mapping[str, Any], tune: Mapping[str, list[Any]]
+) -> list[Any]:
+    """Try each value under `tune` once, beside the first of the others."""
+    first = {**parameters, **{key: values[0] for key, values in tune.items()}}
+    others = [{**first, key: value} for key, values in tune.items() for value in values[1:]]
+    return [_checked_estimator(model, each) for each in (first, *others)]
+
+
+def _checked_estimator(model: str, parameters: Mapping[str, Any]) -> Any:
+    from sklearn.base import BaseEstimator, is_classifier
+
+    try:
+        estimator = build(model, parameters)
+        for part in (estimator, *estimator.get_params().values()):
+            if hasattr(part, "check_parameters"):
+                part.check_parameters()
+            elif isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
+                part._validate_params()
+    except (ValueError, TypeError) as error:
+        wrote_none = any(value in ("none", "None") for value in parameters.values())
+        raise InputError(f"{error}{' YAML spells None as null.' * wrote_none}") from None
+    if not is_classifier(estimator):
+        raise InputError(f"{model} is not a classifier")
+    return estimator
+
+
+def _check_class_weights(recipe: Recipe, dataset: Dataset) -> None:
+    asked, own = recipe.preprocess.class_weight, recipe.parameters.get("class_weight")
+    if asked != "none" and own is not None:
+        raise InputError(
+            "class_weight is given both as a parameter and under preprocess, which would weigh "
+            "rows twice. Give this entry `preprocess: {class_weight: none}`"
+        )
+    if dataset.is_multilabel and asked != "none" and recipe.preprocess.multilabel != "per_label":
+        raise InputError(
+            "a row with a label set has no one class to weigh it by. "
+            "Give this entry `preprocess: {class_weight: none}`"
+        )
+    if dataset.is_multilabel and isinstance(own, dict):
+        raise InputError("for label sets, give class weights under preprocess")
+    for weights in (asked, own):
+        if isinstance(weights, dict):
+            if not all(isinstance(weight, int | float) for weight in weights.values()):
+                raise InputError("class_weight: each weight must be a number")
+            weights_by_class(weights, ("0", "1") if dataset.is_multilabel else dataset.classes)
+
+
+def rare_class_notice(dataset: Dataset, n_folds: int) -> str | None:
+    counts = dataset.class_counts
+    rare = [f"{name} ({n})" for name, n in counts.items() if 0 < n < max(n_folds, 2)]
+    if not rare:
+        return None
+    kind = "labels" if dataset.is_multilabel else "classes"
+    return (
+        f"{dataset.name}: some {kind} have too few rows to be in every fold: "
+        f"{', '.join(rare[:10])}{' and others' * (len(rare) > 10)}. "
+        "One that a model's training rows lack counts as an error wherever it occurs."
+    )

@@ -1,0 +1,1 @@
+"""The models that a config can name, and how each is fitted."""

@@ -1,0 +1,171 @@
+"""The models that a config can name: one line each in `MODELS`."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from adaboost_bench.errors import InputError, suggestion
+
+_OURS = "adaboost_bench.boosting"
+_NEED_Z_SCORES = (
+    "sklearn.gaussian_process",
+    "sklearn.linear_model",
+    "sklearn.neighbors",
+    "sklearn.neural_network",
+    "sklearn.semi_supervised",
+    "sklearn.svm",
+)
+
+
+@dataclass(frozen=True)
+class Model:
+    """An estimator's class, named so that nothing is imported until it is needed.
+
+    cost : rough microseconds a cell of training data. It only decides which fits start first.
+    defaults : where ours differ from the class's own.
+    """
+
+    estimator: str
+    description: str = ""
+    cost: float = 20
+    defaults: dict[str, Any] = field(default_factory=dict)
+    takes_label_sets: bool = False
+
+    @property
+    def library(self) -> str:
+        return self.estimator.partition(".")[0]
+
+    @property
+    def is_ours(self) -> bool:
+        return self.estimator.startswith(_OURS)
+
+    @property
+    def is_installed(self) -> bool:
+        return find_spec(self.library) is not None
+
+    @property
+    def needs_z_scores(self) -> bool:
+        return self.estimator.startswith(_NEED_Z_SCORES)
+
+    def load(self) -> type:
+        return _load_class(self.estimator)
+
+    def parameters(self) -> dict[str, Any]:
+        """Every parameter with its default."""
+        return _class_defaults(self.estimator) | self.defaults
+
+
+# fmt: off
+MODELS: dict[str, Model] = {
+    "adaboost": Model(f"{_OURS}.AdaBoost", "Discrete AdaBoost, for two classes", 1),
+    "adaboost_m1": Model(f"{_OURS}.AdaBoostM1", "AdaBoost.M1, for any number of classes", 2),
+    "adaboost_m2": Model(f"{_OURS}.AdaBoostM2", "AdaBoost.M2, on the pseudo-loss", 4),
+    "adaboost_samme": Model(f"{_OURS}.AdaBoostSAMME", "SAMME, for any number of classes", 2),
+    "adaboost_mh": Model(
+        f"{_OURS}.AdaBoostMH", "AdaBoost.MH, for classes or label sets", 8, takes_label_sets=True),
+    "adaboost_mr": Model(
+        f"{_OURS}.AdaBoostMR", "AdaBoost.MR, which ranks labels", 8, takes_label_sets=True),
+    "adaboost_mds": Model(f"{_OURS}.AdaBoostMDS", "Boosted C4.5; the most relevant trees vote", 3),
+    "c45": Model(f"{_OURS}.C45", "One C4.5 tree, as Weka's J48", 0.5),
+    "logistic_regression": Model(
+        "sklearn.linear_model.LogisticRegression", "Logistic regression", 3, {"max_iter": 1000}),
+    "svm": Model("sklearn.svm.SVC", "Support vector machine with an RBF kernel", 25),
+    "decision_tree": Model("sklearn.tree.DecisionTreeClassifier", "One CART tree", 1),
+    "random_forest": Model("sklearn.ensemble.RandomForestClassifier", "Random forest", 20),
+    "bagging": Model("sklearn.ensemble.BaggingClassifier", "Bagged trees", 7),
+    "naive_bayes": Model("sklearn.naive_bayes.GaussianNB", "Gaussian naive Bayes", 0.2),
+    "knn": Model("sklearn.neighbors.KNeighborsClassifier", "Nearest neighbours", 4),
+    "gradient_boosting": Model(
+        "sklearn.ensemble.GradientBoostingClassifier", "Gradient boosting", 100),
+    "majority": Model("sklearn.dummy.DummyClassifier", "Always the commonest class", 0.1),
+    "lightgbm": Model("lightgbm.LGBMClassifier", "LightGBM", 8, {"n_jobs": 1, "verbose": -1}),
+    "xgboost": Model("xgboost.XGBClassifier", "XGBoost", 8, {"n_jobs": 1}),
+}
+# fmt: on
+
+
+def find_model(name: str) -> Model:
+    """Look up a name from `MODELS`, a scikit-learn class's name or `package.module:Class`."""
+    if name in MODELS:
+        return MODELS[name]
+    if ":" in name:
+        return Model(name.replace(":", "."))
+    if name not in (classes := _scikit_learn_classifiers()):
+        raise InputError(f"unknown model {name!r}. {suggestion(name, [*MODELS, *classes])}")
+    return classes[name]
+
+
+def models_within(value: Any) -> Iterator[str]:
+    """Name the model of an entry, and of each entry nested in its parameters."""
+    if is_entry(value):
+        yield str(value["model"])
+        for parameter in value.values():
+            yield from models_within(parameter)
+
+
+def is_entry(value: Any) -> bool:
+    return isinstance(value, Mapping) and "model" in value
+
+
+def can_be_saved(name: str, parameters: Mapping[str, Any]) -> bool:
+    return find_model(name).is_ours and not any(map(is_entry, parameters.values()))
+
+
+def build(name: str, parameters: Mapping[str, Any], seed: int = 0) -> Any:
+    """Make an unfitted estimator. A parameter that is itself an entry becomes an estimator."""
+    model = find_model(name)
+    known = model.parameters()
+    arguments = dict(model.defaults)
+    for key, value in parameters.items():
+        if key not in known:
+            keys = [*known, "name", "preprocess", "tune", "tolerance", "optional"]
+            raise InputError(f"{name} has no parameter {key!r}. {suggestion(key, keys)}")
+        if is_entry(value):
+            inner = {key: part for key, part in value.items() if key != "model"}
+            value = build(str(value["model"]), inner, seed)
+        arguments[key] = value
+    if "random_state" in known and arguments.get("random_state") is None:
+        arguments["random_state"] = seed
+    if model.estimator == MODELS["svm"].estimator:
+        return _load_class("adaboost_bench.models.svm.SVC")(**arguments)
+    return model.load()(**arguments)
+
+
+@cache
+def _load_class(path: str) -> type:
+    from sklearn.base import BaseEstimator
+
+    module, _, name = path.rpartition(".")
+    try:
+        found = getattr(import_module(module), name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"cannot import {path}: {error}") from None
+    if not (isinstance(found, type) and issubclass(found, BaseEstimator)):
+        raise InputError(f"{path} is not a class that derives from scikit-learn's BaseEstimator")
+    return found
+
+
+@cache
+def _class_defaults(path: str) -> dict[str, Any]:
+    estimator_class = _load_class(path)
+    try:
+        return estimator_class().get_params(deep=False)
+    except TypeError:  # It has a parameter with no default.
+        parameters = inspect.signature(estimator_class).parameters.values()
+        return {
+            each.name: None if each.default is each.empty else each.default for each in parameters
+        }
+
+
+@cache
+def _scikit_learn_classifiers() -> dict[str, Model]:
+    from sklearn.utils import all_estimators
+
+    return {
+        name: Model(f"{found.__module__.partition('._')[0]}.{name}")
+        for name, found in all_estimators("classifier")
+    }

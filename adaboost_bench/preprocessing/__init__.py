@@ -1,0 +1,1 @@
+"""A fold's rows into a model's input."""

@@ -1,0 +1,1 @@
+"""What the scores show: comparisons, significance, claims and published cells."""

@@ -1,0 +1,105 @@
+"""Cut results into cases: one data set at one setting of the sweep, where models are compared."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from math import isnan, nan
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from adaboost_bench.config.schema import SPLITS
+from adaboost_bench.experiment.results import DataSummary, Fit, Results
+from adaboost_bench.metrics import FIT_SECONDS
+
+LEAK_WARNING = "targets leaked into the features, not a result"
+
+# Mean and standard deviation by (model, split, metric).
+Scores = dict[tuple[str, str, str], tuple[float, float]]
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """`fits` is by model. `scores` lacks the models that failed, and `majority` has no model."""
+
+    data: DataSummary
+    setting: dict[str, Any]
+    fits: dict[str, list[Fit]] = field(default_factory=lambda: defaultdict(list))
+    scores: Scores = field(default_factory=dict)
+    majority: Scores = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return ", ".join([self.data.name, *(f"{k}={v}" for k, v in self.setting.items())])
+
+    @property
+    def models(self) -> list[str]:
+        """The models that have scores."""
+        return list(dict.fromkeys(model for model, _, _ in self.scores))
+
+    @property
+    def splits(self) -> list[str]:
+        present = {split for _, split, _ in self.scores}
+        return [split for split in SPLITS if split in present]
+
+    @property
+    def held_out(self) -> str:
+        """The split to choose and to test on: validate, or test where there are no folds."""
+        return "validate" if "validate" in self.splits else "test"
+
+    def mean(self, model: str, split: str, metric: str) -> float:
+        return self.scores.get((model, split, metric), (nan, nan))[0]
+
+    def values(self, model: str, split: str, metric: str) -> np.ndarray:
+        """The score of each fit, by repeat and fold."""
+        return np.array([fit.scores[split][metric] for fit in self.fits[model]])
+
+
+def cases_of(results: Results) -> list[Case]:
+    cases: dict[tuple, Case] = {}
+    for fit in results.fits:
+        key = (fit.dataset, *fit.setting.values())
+        if key not in cases:
+            cases[key] = Case(results.datasets[fit.dataset], fit.setting)
+        cases[key].fits[fit.model].append(fit)
+    for key, cell, score in [*_cells(results.summary), *_cells(results.times)]:
+        cases[key].scores[cell] = score
+    for key, (_, split, metric), score in _cells(results.majority):
+        cases[key].majority["", split, metric] = score
+    return list(cases.values())
+
+
+def _cells(summary: pd.DataFrame) -> Iterable[tuple]:
+    for dataset, model, split, metric, mean, std, *setting in summary.itertuples(index=False):
+        yield (dataset, *setting), (model, split, metric), (mean, std)
+
+
+def by_dataset(cases: Iterable[Case]) -> list[list[Case]]:
+    groups = defaultdict(list)
+    for case in cases:
+        groups[case.data.name].append(case)
+    return list(groups.values())
+
+
+def sign(results: Results, metric: str) -> int:
+    """1 if a higher value of the metric is better, otherwise -1."""
+    return 1 if metric != FIT_SECONDS and results.metrics[metric].higher_is_better else -1
+
+
+def missing_models(results: Results) -> list[str]:
+    """The config's models that were left out or that failed. With any, a table is partial."""
+    complete = set(results.models) - {fit.model for fit in results.failures}
+    return [entry.name for entry in results.config.all_entries if entry.name not in complete]
+
+
+def leaks(results: Results) -> bool:
+    return any(data.leaks_targets for data in results.datasets.values())
+
+
+def titled(name: str, has_leak: bool) -> str:
+    return f"{name} ({LEAK_WARNING})" if has_leak else name
+
+
+def figure(value: float, form: str = ".3f") -> str:
+    return "n/a" if isnan(value) else format(value, form)

@@ -1,0 +1,88 @@
+"""Each algorithm against each baseline, and all models over several data sets."""
+
+from dataclasses import dataclass
+from math import nan
+
+import numpy as np
+import pandas as pd
+
+from adaboost_bench.experiment.results import Results
+from adaboost_bench.report.analysis import significance
+from adaboost_bench.report.analysis.cases import Case, by_dataset, sign
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The algorithm's first metric minus the baseline's, on the held-out split of one case.
+
+    p : after Holm's correction within the case. Like the interval, NaN if no test is possible.
+    is_ahead : whether the difference favours the algorithm.
+    """
+
+    algorithm: str
+    baseline: str
+    difference: float
+    low: float
+    high: float
+    p: float
+    is_ahead: bool
+
+    @property
+    def outcome(self) -> str:
+        if np.isnan(self.p):
+            return "no test"
+        if self.p >= significance.ALPHA:
+            return "within noise"
+        return "better" if self.is_ahead else "worse"
+
+
+def why_no_test(case: Case) -> str | None:
+    if len(case.fits[case.models[0]]) == 1:
+        return "with one split, no test is possible"
+    if case.held_out == "test" and case.data.standard_test:
+        return "all repeats share one test set, so no test is possible"
+    return None
+
+
+def compare(results: Results, case: Case) -> list[Comparison]:
+    metric = results.config.score_names[0]
+    values = {model: case.values(model, case.held_out, metric) for model in case.models}
+    # A metric such as ROC AUC has no value on a fold that holds one class.
+    differences = {
+        (algorithm, baseline): gaps[~np.isnan(gaps)]
+        for algorithm in case.models
+        for baseline in case.models
+        if results.models[algorithm].is_algorithm and not results.models[baseline].is_algorithm
+        if not np.isnan(gaps := values[algorithm] - values[baseline]).all()
+    }
+    tests = [_test(case, gaps) for gaps in differences.values()]
+    adjusted = significance.holm(np.array([test.p for test in tests]))
+    return [
+        Comparison(*pair, test.mean, test.low, test.high, p, test.mean * sign(results, metric) > 0)
+        for pair, test, p in zip(differences, tests, adjusted.tolist(), strict=True)
+    ]
+
+
+def _test(case: Case, gaps: np.ndarray) -> significance.Difference:
+    if why_no_test(case) or len(gaps) < 2:
+        return significance.Difference(float(gaps.mean()), nan, nan, nan)
+    sizes = [fit.sizes for fit in case.fits[case.models[0]]]
+    held_out, train = (sum(size[split] for size in sizes) for split in (case.held_out, "train"))
+    return significance.corrected_t_test(gaps, held_out / train)
+
+
+def rank_models(results: Results, cases: list[Case]) -> pd.DataFrame | None:
+    """Ranks by data set (rows) and model, on the first metric averaged over any sweep.
+
+    Only data sets on which every model has a score count. None if there is nothing to rank.
+    """
+    metric = results.config.score_names[0]
+    means = [
+        {
+            model: np.mean([case.mean(model, case.held_out, metric) for case in group])
+            for model in results.models
+        }
+        for group in by_dataset(cases)
+    ]
+    scores = pd.DataFrame(means).dropna(axis="columns", how="all").dropna()
+    return significance.ranks(scores * sign(results, metric)) if min(scores.shape) > 1 else None

@@ -1,0 +1,1 @@
+"""Blocks into a format: the terminal, Markdown, LaTeX, HTML and plots."""

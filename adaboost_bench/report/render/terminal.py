@@ -1,0 +1,113 @@
+"""Print a report's blocks within the terminal's width, never cutting a figure short."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from adaboost_bench.report.document import Block, Bullets, Cell, Heading, Paragraph, Table
+from adaboost_bench.report.render.escaping import visible
+
+_GAP = 2
+_MOST_ROWS = 150
+
+
+def show(blocks: Iterable[Block]) -> None:
+    """Print to standard output. Text objects keep rich from reading users' text as markup."""
+    console, previous = Console(), None
+    for block in blocks:
+        match block:
+            case Heading(text):
+                _show_line(console, text, "bold underline")
+            case Paragraph(text):
+                _show_line(console, text)
+            case Bullets(items) if items:
+                for item in items:
+                    _show_line(console, f"- {item}")
+            case Table():
+                is_repeat = isinstance(previous, Heading) and previous.text == block.title
+                _show_table(console, replace(block, title="") if is_repeat else block)
+            case _:
+                continue
+        console.print()
+        previous = block
+
+
+def abridged(block: Block) -> Block:
+    """Cut a results table that is too long to read in a terminal, and slow to print."""
+    if not isinstance(block, Table) or len(block.rows) <= _MOST_ROWS:
+        return block
+    note = f"These are the first {_MOST_ROWS} of {len(block.rows):,} rows; table.md has them all."
+    return replace(block, rows=block.rows[:_MOST_ROWS], notes=[note, *block.notes])
+
+
+def _show_line(console: Console, text: str, style: str = "") -> None:
+    # In a pipe a sentence stays on one line, where grep can find it.
+    console.print(Text(visible(text), style), soft_wrap=not console.is_terminal)
+
+
+def _show_table(console: Console, table: Table) -> None:
+    if table.title:
+        _show_line(console, table.title, "bold")
+    columns = _columns(table, " ")
+    if _width(columns) > console.width:
+        columns = _columns(table, "\n")
+    labels, figures = columns[: table.n_labels], columns[table.n_labels :]
+    # Words can be wrapped, but figures that find no room go on to a table of their own.
+    for part in _parts(
+        figures, console.width - min(_width(labels, None), console.width // 2) - _GAP
+    ):
+        console.print(_grid(labels, part))
+    for note in table.notes:
+        _show_line(console, note, "dim")
+
+
+def _columns(table: Table, before_detail: str) -> list[list[Text]]:
+    """Each column, its header first."""
+    headers = [
+        Text("\n".join(visible(line) for line in header if line)) for header in table.headers
+    ]
+    rows = [[_text(cell, before_detail) for cell in row] for row in table.cells]
+    return [list(column) for column in zip(headers, *rows, strict=True)]
+
+
+def _text(cell: Cell, before_detail: str) -> Text:
+    detail = visible(cell.detail).replace("± ", "±")
+    return Text.assemble(
+        (visible(cell.text), "bold" if cell.bold else ""),
+        (before_detail + detail if detail else "", "dim"),
+    )
+
+
+def _width(columns: list[list[Text]], break_at: str | None = "\n") -> int:
+    widths = (
+        max((cell_len(line) for text in column for line in text.plain.split(break_at)), default=0)
+        for column in columns
+    )
+    return sum(widths) + _GAP * (len(columns) - 1)
+
+
+def _parts(columns: list[list[Text]], room: int) -> Iterator[list[list[Text]]]:
+    """Cut the columns into runs that each fit."""
+    part: list[list[Text]] = []
+    for column in columns:
+        if part and _width([*part, column]) > room:
+            yield part
+            part = []
+        part.append(column)
+    yield part
+
+
+def _grid(labels: list[list[Text]], figures: list[list[Text]]) -> Grid:
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for column in labels:
+        grid.add_column(column[0], overflow="fold")
+    for column in figures:
+        grid.add_column(column[0], justify="right", no_wrap=True)
+    for row in zip(*(column[1:] for column in labels + figures), strict=True):
+        grid.add_row(*row)
+    return grid

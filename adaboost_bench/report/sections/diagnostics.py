@@ -1,0 +1,127 @@
+"""The closer look that the page gives: the data, each model's mistakes, and how boosting went."""
+
+from collections import Counter
+from collections.abc import Iterator
+from statistics import fmean
+
+import numpy as np
+
+from adaboost_bench.experiment.results import DataSummary, Diagnostics, Fit
+from adaboost_bench.report.analysis.cases import Case
+from adaboost_bench.report.document import Block, Bullets, Cell, Heading, Paragraph, Table, count
+
+NO_FINDINGS = "The checks for leaks and identifiers found nothing."
+_MOST_CLASSES = 30
+_MOST_FEATURES = 12
+
+
+def class_table(classes: dict[str, int], n_rows: int, is_multilabel: bool) -> Table:
+    rows = [[name, f"{size:,}", f"{size / n_rows:.1%}"] for name, size in classes.items()]
+    return Table("", ["label" if is_multilabel else "class", "rows", "share"], rows)
+
+
+def data_blocks(data: DataSummary) -> list[Block]:
+    return [
+        Heading(data.name, 3),
+        Paragraph(
+            f"{count(data.n_rows, 'row')}, {count(data.n_features, 'feature')} "
+            f"({data.n_nominal:,} nominal), {count(data.n_missing, 'missing cell')}."
+        ),
+        Bullets(data.notices or [NO_FINDINGS]),
+        class_table(data.classes, data.n_rows, data.is_multilabel),
+    ]
+
+
+def fit_table(cases: list[Case]) -> Table:
+    """Times, rounds and reasons to stop, for one data set."""
+    by_model: dict[str, list[Fit]] = {}
+    for case in cases:
+        for model in case.models:
+            by_model.setdefault(model, []).extend(case.fits[model])
+    rows = [
+        [
+            model,
+            _stops(fits),
+            _rounds(fits),
+            f"{fmean(fit.fit_seconds for fit in fits):.3f}",
+            f"{fmean(fit.predict_seconds for fit in fits):.3f}",
+            f"{sum(fit.reused for fit in fits)} of {len(fits)}",
+        ]
+        for model, fits in by_model.items()
+    ]
+    columns = ["model", "why boosting stopped", "rounds", "fit (s)", "predict (s)", "reused"]
+    notes = ["Times are means per fit. A reused fit's times are from the run that made it."]
+    return Table(cases[0].data.name, columns, rows, n_labels=2, notes=notes)
+
+
+def _stops(fits: list[Fit]) -> str:
+    reasons = Counter(fit.stop_explanation for fit in fits if fit.stop_explanation)
+    return " ".join(f"{reason} ({count(n_fits, 'fit')})" for reason, n_fits in reasons.items())
+
+
+def _rounds(fits: list[Fit]) -> str:
+    rounds = [fit.rounds for fit in fits if fit.rounds is not None]
+    return " to ".join(map(str, sorted({min(rounds), max(rounds)}))) if rounds else ""
+
+
+def model_blocks(case: Case) -> Iterator[Block]:
+    for model in case.models:
+        if found := case.fits[model][0].diagnostics:
+            yield Heading(f"{model} on {case.data.name}", 3)
+            if found.confusion:
+                yield _confusion(found, list(case.data.classes))
+            if found.label_f1:
+                yield _bars(f"F1 by label on {found.split} rows", "label", "F1", found.label_f1)
+            if found.importances:
+                largest = dict(list(found.importances.items())[:_MOST_FEATURES])
+                yield _bars("Most important features", "feature", "importance", largest)
+            if found.heaviest_rows:
+                yield _heaviest_rows(found)
+
+
+def _confusion(found: Diagnostics, classes: list[str]) -> Table:
+    counts = np.array(found.confusion)
+    shown = np.flatnonzero(counts.any(axis=0) | counts.any(axis=1))
+    if len(shown) > _MOST_CLASSES:
+        return _worst_confusions(found.split, counts, classes)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    return Table(
+        f"Confusion matrix on {found.split} rows",
+        groups=["", *["predicted"] * len(shown)],
+        columns=["true", *(classes[column] for column in shown)],
+        rows=[
+            [classes[row], *(Cell(f"{counts[row, c]:,}", shade=shares[row, c]) for c in shown)]
+            for row in shown
+        ],
+    )
+
+
+def _worst_confusions(split: str, counts: np.ndarray, classes: list[str]) -> Table:
+    np.fill_diagonal(counts, 0)
+    worst = np.argsort(-counts, axis=None, kind="stable")[:_MOST_FEATURES]
+    rows = [
+        [classes[true], classes[predicted], f"{counts[true, predicted]:,}"]
+        for true, predicted in zip(*np.unravel_index(worst, counts.shape), strict=True)
+        if counts[true, predicted]
+    ]
+    title = f"Most frequent confusions on {split} rows"
+    return Table(title, ["true", "predicted", "rows"], rows, n_labels=2)
+
+
+def _bars(title: str, subject: str, measure: str, values: dict[str, float]) -> Table:
+    largest = max(values.values()) or 1
+    rows: list = [[name, Cell(f"{v:.3f}", shade=v / largest)] for name, v in values.items()]
+    return Table(title, [subject, measure], rows)
+
+
+def _heaviest_rows(found: Diagnostics) -> Table:
+    return Table(
+        "Training rows with the largest final weights",
+        ["label", "predicted", "line in the file", "weight"],
+        [
+            [row.label, row.predicted, str(row.line), f"{row.weight:.1f}"]
+            for row in found.heaviest_rows
+        ],
+        n_labels=2,
+        notes=["An average row weighs 1. These were the hardest, so check their labels."],
+    )

@@ -1,0 +1,73 @@
+"""Show a data set as it was read."""
+
+from collections import Counter
+
+import numpy as np
+
+from adaboost_bench.datasets import Dataset, Feature, Unlabelled
+from adaboost_bench.report.analysis.cases import titled
+from adaboost_bench.report.document import Block, Bullets, Heading, Paragraph, Table, count
+from adaboost_bench.report.sections.diagnostics import NO_FINDINGS, class_table
+
+_MOST_COLUMNS = 200
+_MOST_VALUES = 5
+
+
+def describe(data: Dataset | Unlabelled) -> list[Block]:
+    if isinstance(data, Unlabelled):
+        advice = "Name the column to predict, with `target` or --target, to see classes and leaks."
+        return [
+            Heading(data.name),
+            Paragraph(_size(data, "column")),
+            _column_table(data),
+            Bullets([*data.notices, advice]),
+        ]
+    facts = [_size(data, "feature"), f"Target: {', '.join(data.targets)}."]
+    if data.positive is not None:
+        facts.append(f"The positive class is {data.classes[data.positive]}.")
+    if data.test_rows is not None:
+        facts.append(f"The standard test set has {count(len(data.test_rows), 'row')}.")
+    if data.groups is not None:
+        facts.append(f"Splits keep each of {count(len(np.unique(data.groups)), 'group')} together.")
+    return [
+        Heading(titled(data.name, data.leaks_targets)),
+        Paragraph(" ".join(facts)),
+        _column_table(data),
+        class_table(data.class_counts, len(data.y), data.is_multilabel),
+        Bullets(data.notices or [NO_FINDINGS]),
+    ]
+
+
+def _size(data: Dataset | Unlabelled, noun: str) -> str:
+    cells = data.X if isinstance(data.X, np.ndarray) else data.X.data
+    kinds = Counter(feature.kind for feature in data.features)
+    return (
+        f"{count(data.X.shape[0], 'row')}, {count(len(data.features), noun)} "
+        f"({', '.join(f'{number:,} {kind}' for kind, number in kinds.items())}), "
+        f"{count(int(np.isnan(cells).sum()), 'missing cell')}."
+    )
+
+
+def _column_table(data: Dataset | Unlabelled) -> Table:
+    shown = data.X[:, :_MOST_COLUMNS]
+    rows = []
+    for index, feature in enumerate(data.features[:_MOST_COLUMNS]):
+        column = shown[:, index] if isinstance(shown, np.ndarray) else shown[:, [index]].toarray()
+        present = column[~np.isnan(column)]
+        missing = f"{len(column) - len(present):,}"
+        rows.append([feature.name, feature.kind, _values(feature, present), missing])
+    n_hidden = len(data.features) - len(rows)
+    notes = [f"And {count(n_hidden, 'more column')}."] if n_hidden else []
+    return Table("", ["column", "type", "values", "missing"], rows, n_labels=3, notes=notes)
+
+
+def _values(feature: Feature, present: np.ndarray) -> str:
+    if feature.kind == "nominal":
+        more = f", ... ({len(feature.values):,})" if len(feature.values) > _MOST_VALUES else ""
+        return ", ".join(value[:30] for value in feature.values[:_MOST_VALUES]) + more
+    if not len(present):
+        return ""
+    ends = (present.min(), present.max())
+    if feature.kind == "date":
+        return " to ".join(str(np.datetime64(int(days // 1), "D")) for days in ends)
+    return " to ".join(f"{end:.15g}" if end.is_integer() else f"{end:.7g}" for end in ends)

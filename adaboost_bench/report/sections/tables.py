@@ -1,0 +1,135 @@
+"""The tables of scores: models down; train, validate and test across."""
+
+import json
+from collections import Counter
+from math import isnan, nan
+
+from adaboost_bench.config.schema import SPLITS
+from adaboost_bench.experiment.results import Fit, Results
+from adaboost_bench.metrics import FIT_SECONDS
+from adaboost_bench.report.analysis.cases import Case, figure, missing_models, sign, titled
+from adaboost_bench.report.document import Cell, Table, count, listing
+
+MAJORITY_ROW = "(majority class)"
+_MARKS = {
+    "†": ("one_class", "gave the same answer for every row, in at least one fit"),
+    "‡": ("failed_first_round", "stopped in round 1 with too large an error, in at least one fit"),
+}
+
+
+def score_table(results: Results, cases: list[Case], *, timed: bool) -> Table:
+    """One data set's table, with a row for each setting and model."""
+    data, keys = cases[0].data, results.sweep_keys
+    splits: list[str] = [split for split in SPLITS if any(split in case.splits for case in cases)]
+    columns = [(split, metric) for split in splits for metric in results.config.score_names]
+    columns += [("train", FIT_SECONDS)] * timed
+    rows = [row for case in cases for row in _model_rows(results, case, columns)]
+    # The majority rule depends on the split alone, so most sweeps leave it unchanged.
+    if all(str(case.majority) == str(cases[0].majority) for case in cases):
+        rows.append(_majority_row(cases[0], [""] * len(keys), columns))
+    else:
+        rows += [_majority_row(case, _setting(case), columns) for case in cases]
+    headers = [("", "model"), *(key.rpartition(".")[::2] for key in keys), *columns]
+    return Table(
+        title=titled(data.name, data.leaks_targets),
+        groups=[group for group, _ in headers],
+        columns=[name for _, name in headers],
+        rows=rows,
+        n_labels=len(keys) + 1,
+        notes=_notes(results, cases, timed),
+    )
+
+
+def _setting(case: Case) -> list[str]:
+    return [str(value) for value in case.setting.values()]
+
+
+def _model_rows(results: Results, case: Case, columns: list[tuple[str, str]]) -> list[list]:
+    rows = []
+    for model, fits in case.fits.items():
+        cells: list = ["failed"] * len(columns)
+        if model in case.models:
+            cells = [_cell(results, case, model, *column) for column in columns]
+        rows.append([" ".join([model, *_marks(fits)]), *_setting(case), *cells])
+    return rows
+
+
+def _cell(results: Results, case: Case, model: str, split: str, metric: str) -> Cell:
+    mean, std = case.scores.get((model, split, metric), (nan, nan))
+    direction = sign(results, metric)
+    others = [case.mean(other, split, metric) for other in case.models if other != model]
+    is_best = all(direction * round(mean, 3) >= direction * round(other, 3) for other in others)
+    is_old_time = metric == FIT_SECONDS and any(fit.reused for fit in case.fits[model])
+    detail = "" if isnan(std) else f"± {std:.3f}"
+    return Cell(
+        figure(mean) + "*" * is_old_time, detail, bold=is_best and bool(others) and split != "train"
+    )
+
+
+def _majority_row(case: Case, setting: list[str], columns: list[tuple[str, str]]) -> list:
+    means = (case.majority.get(("", *column), (nan, nan))[0] for column in columns)
+    return [MAJORITY_ROW, *setting, *map(figure, means)]
+
+
+def _marks(fits: list[Fit]) -> list[str]:
+    return [mark for mark, (flag, _) in _MARKS.items() if any(getattr(fit, flag) for fit in fits)]
+
+
+def _notes(results: Results, cases: list[Case], timed: bool) -> list[str]:
+    fits = [fit for case in cases for model_fits in case.fits.values() for fit in model_fits]
+    sizes = {len(model_fits) for case in cases for model_fits in case.fits.values()}
+    titles = cases[0].data.metric_titles
+    meanings = [
+        f"{metric} means {titles[metric]}"
+        for metric in results.config.score_names
+        if titles[metric].casefold() != metric
+    ]
+    spread = "Mean ± standard deviation" + (f" of {min(sizes)} fits" if len(sizes) == 1 else "")
+    notes = ["; ".join(["One fit" if sizes == {1} else spread, *meanings]) + "."]
+    notes += [f"{mark} The model {_MARKS[mark][1]}." for mark in _marks(fits)]
+    notes += _early_stops(fits)
+    if timed and any(fit.reused for fit in fits):
+        notes.append("* Timed in an earlier run. --fresh times it again.")
+    if missing := missing_models(results):
+        notes.append(f"This table is partial: it lacks {listing(missing)}.")
+    return notes
+
+
+def _early_stops(fits: list[Fit]) -> list[str]:
+    stops = Counter(
+        (fit.model, fit.stop_explanation)
+        for fit in fits
+        if fit.stop_reason not in (None, "completed", "early_stopping")
+    )
+    return [
+        f"{model} stopped early in {count(n_fits, 'fit')}. {explanation}"
+        for (model, explanation), n_fits in stops.items()
+    ]
+
+
+def failure_lines(results: Results) -> list[str]:
+    """One sentence for each model, data set and cause."""
+    causes = Counter((fit.model, fit.dataset, fit.failure) for fit in results.failures)
+    return [
+        f"{model} failed on {dataset} in {count(n_fits, 'fit')}: {cause}"
+        for (model, dataset, cause), n_fits in causes.items()
+    ]
+
+
+def tuning_tables(cases: list[Case]) -> list[Table]:
+    rows = [
+        [case.label, model, _choice(fit), str(fit.repeat), str(fit.fold)]
+        for case in cases
+        for model, fits in case.fits.items()
+        for fit in fits
+        if fit.tuned
+    ]
+    columns = ["data", "model", "choice", "repeat", "fold"]
+    return [Table("Tuned inside each training fold", columns, rows, n_labels=3)] if rows else []
+
+
+def _choice(fit: Fit) -> str:
+    return ", ".join(
+        f"{name}={value if isinstance(value, str) else json.dumps(value)}"
+        for name, value in fit.tuned.items()
+    )

@@ -1,0 +1,1 @@
+"""The results folder: writing it, and checking a rerun against it."""

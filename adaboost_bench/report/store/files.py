@@ -1,0 +1,57 @@
+"""The content of each file in a results folder."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from adaboost_bench.deploy.predicting import spreadsheet_safe
+from adaboost_bench.report.render.escaping import visible
+from adaboost_bench.report.render.html import to_html
+from adaboost_bench.report.render.markdown import to_latex, to_markdown
+from adaboost_bench.report.report import Report
+from adaboost_bench.report.store.provenance import PROVENANCE_FILE, RUN_FILE, provenance, run_record
+
+SUMMARY_FILE = "summary.csv"
+USUAL_FILES = (
+    SUMMARY_FILE,
+    "folds.csv",
+    "published.csv",
+    "table.md",
+    "table.tex",
+    "report.html",
+    RUN_FILE,
+    PROVENANCE_FILE,
+)
+
+
+def result_files(report: Report, folder: Path) -> dict[str, bytes]:
+    """By name. Only run.json, report.html and a table.md that asks for them hold times."""
+    images = {figure.file: figure.png(folder) for figure in report.figures}
+    texts = {
+        SUMMARY_FILE: to_csv(report.summary),
+        "folds.csv": to_csv(report.folds),
+        **({} if report.published.empty else {"published.csv": to_csv(report.published)}),
+        "table.md": to_markdown(report.overview(timed=report.shows_times)),
+        "table.tex": to_latex(report.score_tables(timed=False)),
+        "report.html": to_html(report.title, report.page(), images),
+        RUN_FILE: _to_json(run_record(report.results, folder)),
+        PROVENANCE_FILE: _to_json(provenance(report.results) | {"figures": list(images)}),
+    }
+    return images | {name: text.encode(errors="backslashreplace") for name, text in texts.items()}
+
+
+def to_csv(frame: pd.DataFrame) -> str:
+    safe = frame.copy()
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        safe[name] = frame[name].map({text: csv_text(text) for text in frame[name].unique()})
+    return safe.rename(columns=csv_text).to_csv(index=False, lineterminator="\n")
+
+
+def csv_text(text: str) -> str:
+    return spreadsheet_safe(visible(text))
+
+
+def _to_json(record: dict[str, Any]) -> str:
+    return json.dumps(record, indent=1, default=str) + "\n"

@@ -1,0 +1,1 @@
+"""Trees with two branches a node: CART, trees over PT5 pairs and Hamming trees."""

@@ -1,0 +1,85 @@
+import pytest
+
+from adaboost_bench.report.document import Table
+from adaboost_bench.report.render.markdown import to_latex
+from adaboost_bench.report.render.terminal import abridged, show
+from tests.report.made_up import fits, report_of
+
+
+def test_models_go_down_and_splits_across():
+    text = repr(report_of(fits("ours", [0.9, 0.7]), fits("svm", [0.6, 0.6])))
+    assert "| model | train accuracy | validate accuracy |" in text
+    assert "| ours | 1.000 ± 0.000 | **0.800** ± 0.141 |" in text
+    assert "| svm | 1.000 ± 0.000 | 0.600 ± 0.000 |" in text
+    assert "| (majority class) | 0.500 | 0.500 |" in text
+
+
+def test_latex_has_the_same_cells():
+    report = report_of(fits("our_s", [0.9, 0.7]), fits("svm", [0.6, 0.6]))
+    text = to_latex(report.score_tables(timed=False))
+    assert r"our\_s & 1.000 $\pm$ 0.000 & \textbf{0.800} $\pm$ 0.141 \\" in text
+
+
+def test_doubtful_and_failed_models_are_marked():
+    text = repr(
+        report_of(
+            fits("stump", [0.5], failed_first_round=True),
+            fits("flat", [0.5], one_class=True),
+            fits("broken", [0.5], failure="no memory"),
+        )
+    )
+    for words in ("| stump ‡ |", "| flat † |", "| broken | failed | failed |", "lacks broken"):
+        assert words in text
+    assert "same answer for every row" in text
+    assert "stopped in round 1" in text
+
+
+def test_an_early_stop_is_noted_with_its_reason():
+    text = repr(
+        report_of(
+            fits("short", [0.9, 0.8], stop_reason="perfect_fit", stop_explanation="No error."),
+            fits("long", [0.9, 0.8], stop_reason="completed", stop_explanation="All rounds."),
+        )
+    )
+    assert "short stopped early in 2 fits. No error." in text
+    assert "All rounds" not in text
+
+
+def test_tuned_choices_are_shown_by_fold():
+    assert "| ours | max_depth=4 | 1 | 2 |" in repr(
+        report_of(fits("ours", [0.9, 0.8], tuned={"max_depth": 4}))
+    )
+
+
+def test_times_show_only_when_asked_for_and_reused_ones_are_marked():
+    group = fits("ours", [0.9], fit_seconds=7.25, reused=True)
+    assert "7.250" not in repr(report_of(group))
+    assert r"7.250\*" in repr(report_of(group, metrics=["accuracy", "fit_seconds"]))
+
+
+@pytest.mark.parametrize(
+    ("published", "reproduced"), [(0.815, True), (0.785, True), (0.816, False)]
+)
+def test_a_published_cell_reproduces_within_the_margin(published, reproduced):
+    listed = {"models": {"ours": {"validate": [published], "note": "Other folds."}}}
+    report = report_of(fits("ours", [0.8]), published=listed)
+    note = "" if reproduced else "Other folds."
+    assert report.published.to_numpy().tolist() == [
+        ["data", "ours", "validate", "accuracy", published, 0.8, reproduced, note]
+    ]
+    assert f"0.800{'' if reproduced else ' ≠'} ({published})" in repr(report)
+
+
+def test_a_narrow_terminal_loses_no_figure(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    figures = [f"0.{number}" for number in range(100, 130)]
+    show([Table("", ["model", *["accuracy"] * 30], [["long_name_" * 5, *figures]])])
+    printed = capsys.readouterr().out
+    assert max(map(len, printed.splitlines())) <= 40
+    assert [word for word in printed.split() if word.startswith("0.")] == figures
+
+
+def test_a_very_long_table_is_cut_with_a_note():
+    table = abridged(Table("", ["model"], [["svm"]] * 1000))
+    assert len(table.rows) == 150
+    assert "first 150 of 1,000 rows" in table.notes[0]

@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics as sk
+
+from adaboost_bench.metrics import METRICS, Answers, score
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+seeds = st.integers(0, 10**6)
+
+
+def counting_references(truth, predicted, **usual):
+    both, quiet = (truth, predicted), {"zero_division": 0}
+    return {
+        "accuracy": 1 - sk.hamming_loss(*both),
+        "error": sk.hamming_loss(*both),
+        "hamming_loss": sk.hamming_loss(*both),
+        "subset_accuracy": sk.accuracy_score(*both),
+        "f1": sk.f1_score(*both, **usual, **quiet),
+        "precision": sk.precision_score(*both, **usual, **quiet),
+        "recall": sk.recall_score(*both, **usual, **quiet),
+        "f1_micro": sk.f1_score(*both, average="micro", **quiet),
+        "f1_macro": sk.f1_score(*both, average="macro", **quiet),
+    }
+
+
+@given(seeds, st.integers(2, 5))
+def test_single_label_metrics_equal_scikit_learns(seed, k):
+    random = np.random.default_rng(seed)
+    truth = np.append(np.arange(k), random.integers(k, size=12))
+    predicted, scores = (
+        random.integers(k, size=len(truth)),
+        random.integers(4, size=(len(truth), k)),
+    )
+    positive = seed % 2 if k == 2 else None
+    usual = {"pos_label": positive} if k == 2 else {"average": "macro"}
+    columns = [positive] if k == 2 else slice(None)
+    ranked = (np.eye(k)[truth][:, columns], scores[:, columns])
+    expected = counting_references(truth, predicted, **usual) | {
+        "balanced_accuracy": sk.balanced_accuracy_score(truth, predicted),
+        "roc_auc": sk.roc_auc_score(*ranked),
+        "average_precision": sk.average_precision_score(*ranked),
+        "one_error": np.mean(scores.argmax(axis=1) != truth),
+        "coverage": sk.coverage_error(np.eye(k)[truth], scores),
+        "ranking_loss": sk.label_ranking_loss(np.eye(k)[truth], scores),
+    }
+    assert score(Answers(truth, predicted, k, positive, scores), METRICS) == pytest.approx(expected)
+
+
+@given(seeds, st.integers(2, 5))
+def test_label_set_metrics_equal_scikit_learns_with_ties_and_empty_rows(seed, k):
+    random = np.random.default_rng(seed)
+    truth = np.vstack([np.zeros(k), np.ones(k), random.random((12, k)) < 0.4]).astype(np.uint8)
+    predicted, scores = random.integers(2, size=truth.shape), random.integers(4, size=truth.shape)
+    by_label = map(sk.balanced_accuracy_score, truth.T, predicted.T)
+    expected = counting_references(truth, predicted, average="micro") | {
+        "balanced_accuracy": np.mean(list(by_label)),
+        "roc_auc": sk.roc_auc_score(truth, scores),
+        "average_precision": sk.label_ranking_average_precision_score(truth, scores),
+        "one_error": np.mean(
+            [not row[top] for row, top in zip(truth, scores.argmax(1), strict=True)]
+        ),
+        "coverage": sk.coverage_error(truth, scores),
+        "ranking_loss": sk.label_ranking_loss(truth, scores),
+    }
+    assert score(Answers(truth, predicted, k, None, scores), METRICS) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("positive", "title", "expected"),
+    [(1, "F1 (yes)", 0.5714), (0, "F1 (no)", 0.6667), (None, "F1 (macro)", 0.6190)],
+)
+def test_f1_says_which_class_it_is_about(positive, title, expected):
+    truth, predicted = np.array([1, 1, 1, 0, 0, 0, 0, 0]), np.array([1, 1, 0, 1, 1, 0, 0, 0])
+    f1 = METRICS["f1"]
+    assert f1.compute(Answers(truth, predicted, 2, positive)) == pytest.approx(expected, abs=5e-5)
+    assert f1.title(None if positive is None else ["no", "yes"][positive], False) == title
+
+
+def test_declared_classes_with_no_row_do_not_lower_macro_f1():
+    truth = np.array([0, 1, 1, 0])
+    assert score(Answers(truth, truth, 5), ["f1_macro", "f1"]) == {"f1_macro": 1, "f1": 1}
+
+
+def test_auc_of_one_class_is_undefined():
+    truth = np.zeros(3, int)
+    assert np.isnan(score(Answers(truth, truth, 2, 1, np.ones((3, 2))), ["roc_auc"])["roc_auc"])
