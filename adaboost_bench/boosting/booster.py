@@ -14,7 +14,6 @@ from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt, StrOptions
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from adaboost_bench.boosting.algorithms.c45 import C45
@@ -28,6 +27,7 @@ from adaboost_bench.boosting.estimator import (
 from adaboost_bench.boosting.inputs import Schema, Training
 from adaboost_bench.boosting.loop import Distribution, History, Learner, boost
 from adaboost_bench.boosting.weak_learners import Recipe, public_model
+from adaboost_bench.sklearn_private import HasMethods, Interval, RealNotInt, StrOptions
 from adaboost_bench.trees.binary.learners import TreeSettings
 from adaboost_bench.trees.binary.predictor import Forest, Tree
 from adaboost_bench.trees.matrices import Matrix

@@ -29,10 +29,13 @@ class Estimator(ClassifierMixin, BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_schema")
 
-    def _read_training(self, X: Any, y: Any, sample_weight: Any) -> Training:
+    def _read_training(
+        self, X: Any, y: Any, sample_weight: Any, groups: Any = None, order: Any = None
+    ) -> Training:
         self.check_parameters()
         self.__dict__.pop("_schema", None)  # A fit that fails leaves no half-made model.
-        training = read_training(X, y, sample_weight, getattr(self, "class_weight", None))
+        class_weight = getattr(self, "class_weight", None)
+        training = read_training(X, y, sample_weight, class_weight, groups, order)
         if training.schema.label_dtype and not self._takes_label_sets:
             raise ValueError(
                 f"{type(self).__name__} takes one class per row, and y is a label matrix. "
@@ -54,6 +57,12 @@ class Estimator(ClassifierMixin, BaseEstimator):
     def _flattened(self, scores: np.ndarray) -> np.ndarray:
         is_binary = scores.shape[1] == 2 and not self._schema.label_dtype
         return scores[:, 1] - scores[:, 0] if is_binary else scores
+
+
+class InnerSplitMixin:
+    """For a `fit` that takes `groups` and `order`: metadata routing hands them over unasked."""
+
+    __metadata_request__fit = {"groups": True, "order": True}  # noqa: RUF012
 
 
 def take_input_tags(tags: Tags, inner: Any) -> Tags:

@@ -9,12 +9,13 @@ from scipy import sparse
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight
 
+from adaboost_bench.sklearn_private import check_sample_weight
 from adaboost_bench.trees.matrices import Matrix
 
 # Up to 2 to this power, two weights can be multiplied and any number of them added.
 _MOST_WEIGHT_BITS = 480
+_PER_ROW = ("X", "y", "weights", "rows", "groups", "order")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +69,30 @@ class Training(NamedTuple):
     rows: np.ndarray  # their places among the rows given
     n_given: int
     schema: Schema
+    groups: np.ndarray | None = None  # a code per row; an inner split keeps equal ones together
+    order: np.ndarray | None = None  # each row's rank in time; rows of one moment have the same
 
     def subset(self, chosen: np.ndarray) -> "Training":
         if chosen.all():
             return self
-        X, y, weights, rows = (part[chosen] for part in (self.X, self.y, self.weights, self.rows))
-        return self._replace(X=X, y=y, weights=weights, rows=rows)
+        parts = {name: getattr(self, name) for name in _PER_ROW}
+        return self._replace(**{k: part[chosen] for k, part in parts.items() if part is not None})
+
+    def hold_out(self, share: float, seed: int) -> np.ndarray:
+        """Mark about this share of the rows: the latest if there is an order, else random ones.
+
+        Rows of one group, or of one moment, are never parted. A group is as late as its last row.
+        """
+        if self.order is None:
+            group_of, distinct = pd.factorize(self.rows if self.groups is None else self.groups)
+            places = np.random.RandomState(seed).permutation(distinct.size)
+            return places[group_of] < int(share * distinct.size)
+        times = self.order
+        if self.groups is not None:
+            last = pd.Series(times).groupby(self.groups).transform("max").to_numpy()
+            times = last if np.ptp(last) else times  # All groups last to the end: split by time.
+        cut = np.quantile(times, 1 - share, method="lower")
+        return times > min(cut, times[times < times.max()].max(initial=times.min()))
 
     @property
     def relevant(self) -> np.ndarray:
@@ -83,7 +102,9 @@ class Training(NamedTuple):
         )
 
 
-def read_training(X: Any, y: Any, sample_weight: Any, class_weight: Any) -> Training:
+def read_training(
+    X: Any, y: Any, sample_weight: Any, class_weight: Any, groups: Any = None, order: Any = None
+) -> Training:
     categories = _categories(X)
     matrix = encode_features(X, categories)
     targets, classes, label_dtype = _encode_target(y)
@@ -91,7 +112,7 @@ def read_training(X: Any, y: Any, sample_weight: Any, class_weight: Any) -> Trai
         raise ValueError(f"X has {matrix.shape[0]} rows and y has {len(targets)}.")
     weights = np.ones(len(targets))
     if sample_weight is not None:
-        weights = _summable(_check_sample_weight(sample_weight, matrix, dtype=np.float64))
+        weights = _summable(check_sample_weight(sample_weight, matrix, dtype=np.float64))
     if (weights < 0).any():
         raise ValueError("sample_weight must not be negative.")
     if class_weight is not None:
@@ -103,11 +124,26 @@ def read_training(X: Any, y: Any, sample_weight: Any, class_weight: Any) -> Trai
         raise ValueError("Every row's weight is zero. At least one must be positive.")
     schema = Schema(matrix.shape[1], categories, classes, label_dtype)
     training = Training(matrix, targets, weights, np.arange(weights.size), weights.size, schema)
+    if groups is not None:
+        codes, _ = pd.factorize(_one_per_row("groups", groups, weights.size), use_na_sentinel=False)
+        training = training._replace(groups=codes)
+    if order is not None:
+        ranks, _ = pd.factorize(_one_per_row("order", order, weights.size), sort=True)
+        if (ranks < 0).any():
+            raise ValueError("order has missing values. Every row needs its place in time.")
+        training = training._replace(order=ranks)
     training = training.subset(weights > 0)
     if not label_dtype and training.y.min() == training.y.max():
         only = classes[training.y[:1]].tolist()[0]
         raise ValueError(f"The rows have only one class, {only!r}. At least two are needed.")
     return training
+
+
+def _one_per_row(name: str, values: Any, n_rows: int) -> np.ndarray:
+    values = column_or_1d(np.asarray(values))
+    if values.size != n_rows:
+        raise ValueError(f"X has {n_rows} rows and {name} has {values.size}.")
+    return values
 
 
 def _summable(weights: np.ndarray) -> np.ndarray:

@@ -6,24 +6,24 @@ from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from scipy.special import expit
-from sklearn.utils import check_consistent_length, check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils import check_random_state
 
 from adaboost_bench.boosting.booster import AUTO, CLASSIFIER, Booster
 from adaboost_bench.boosting.cells import CellWeights, Steps
+from adaboost_bench.boosting.estimator import InnerSplitMixin
 from adaboost_bench.boosting.inputs import Training
 from adaboost_bench.boosting.loop import Distribution, Learner, StopReason
 from adaboost_bench.boosting.presets import tuned_settings
 from adaboost_bench.boosting.thresholds import best_threshold
 from adaboost_bench.boosting.weak_learners import Recipe, Reweighting
+from adaboost_bench.sklearn_private import Interval, StrOptions
 
 HELD_OUT_SHARE = 0.25
 
 
 @dataclass(eq=False, repr=False)
-class LabelBooster(Booster):
+class LabelBooster(InnerSplitMixin, Booster):
     """The parameters that AdaBoost.MH and MR add to those of `Booster`.
 
     estimator : "hamming" is one tree that votes on all labels. "cart", "c45" or a classifier is
@@ -83,15 +83,20 @@ class LabelBooster(Booster):
         """Which rows the algorithm can learn from."""
         return np.ones(training.rows.size, bool)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """y is a class per row or a 0/1 label matrix. A group stays whole in the inner hold-out."""
-        training = self._read_training(X, y, sample_weight)
-        check_consistent_length(np.empty(training.n_given), groups)
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, order: Any = None
+    ) -> Self:
+        """Fit to a class per row, or to a 0/1 label matrix.
+
+        `groups` and `order` steer the inner hold-out: rows of one group stay together, and given
+        each row's place in time, the latest rows are held out.
+        """
+        training = self._read_training(X, y, sample_weight, groups, order)
         seed, inner_seed = check_random_state(self.random_state).randint(2**31 - 1, size=2)
         n_rounds, goal = self.n_estimators, self._threshold_rule(training)
         self.thresholds_ = np.array([0.0 if isinstance(goal, str) else float(goal)])
         if self.early_stopping or goal in ("hamming", "f1"):
-            n_rounds = self._consult_held_out(training, groups, goal, inner_seed)
+            n_rounds = self._consult_held_out(training, goal, inner_seed)
         self._fit(training.subset(self._informative(training)), n_rounds, seed)
         if n_rounds < self.n_estimators and self.stop_reason_ == StopReason.COMPLETED:
             self.stop_reason_ = self._history.stop_reason = StopReason.EARLY_STOPPING
@@ -125,9 +130,9 @@ class LabelBooster(Booster):
             return self._default_threshold if is_label_sets else "sign"
         return self.threshold if is_label_sets or training.schema.classes.size == 2 else "sign"
 
-    def _consult_held_out(self, training: Training, groups: Any, goal: Any, seed: int) -> int:
+    def _consult_held_out(self, training: Training, goal: Any, seed: int) -> int:
         """Set `thresholds_`, one per number of rounds, and return how many rounds to run."""
-        is_held_out = _hold_out(training, groups, seed)
+        is_held_out = training.hold_out(HELD_OUT_SHARE, seed)
         inner, held_out = training.subset(~is_held_out), training.subset(is_held_out)
         inner = inner.subset(self._informative(inner))
         if not (inner.rows.size and held_out.rows.size):
@@ -183,13 +188,6 @@ class LabelBooster(Booster):
     def _widest_lead(self) -> float:
         largest = [hypothesis.largest_vote for hypothesis in self._history.hypotheses]  # type: ignore[attr-defined]
         return 2 * float(self.estimator_weights_ @ largest) or 1.0
-
-
-def _hold_out(training: Training, groups: Any, seed: int) -> np.ndarray:
-    ids = training.rows if groups is None else np.asarray(groups)[training.rows]
-    group_of, distinct = pd.factorize(ids, use_na_sentinel=False)
-    order = np.random.RandomState(seed).permutation(distinct.size)
-    return order[group_of] < int(HELD_OUT_SHARE * distinct.size)
 
 
 def _fit_threshold(votes: np.ndarray, relevant: np.ndarray, rarer: Any, goal: str) -> float:

@@ -1,4 +1,9 @@
-"""A fitted estimator as plain data: a header for JSON and named arrays. Nothing in it is code."""
+"""A fitted estimator as plain data: a header for JSON and named arrays. Nothing in it is code.
+
+An estimator that is not one list of rounds saves itself with two methods,
+`_export_state() -> (header, arrays)` and `_restore_state(header, arrays, schema)`. Its class,
+parameters, schema and feature names are handled here.
+"""
 
 from dataclasses import fields
 from typing import Any
@@ -31,7 +36,9 @@ def export_state(estimator: Any) -> tuple[Header, Arrays]:
     check_is_fitted(estimator)
     header["schema"] = _export_schema(estimator._schema)
     header["feature_names"] = list(getattr(estimator, "feature_names_in_", [])) or None
-    if isinstance(estimator, PT5):
+    if hasattr(estimator, "_export_state"):
+        header["fitted"], arrays = estimator._export_state()
+    elif isinstance(estimator, PT5):
         header["fitted"], arrays = export_state(estimator.estimator_)
     elif isinstance(estimator, C45):
         arrays = _arrays_of(estimator.tree_)
@@ -56,6 +63,10 @@ def _restore(header: Header, arrays: Arrays) -> Any:
     estimator.check_parameters()
     if header["feature_names"] is not None:
         estimator.feature_names_in_ = np.array(header["feature_names"], object)
+    if hasattr(estimator, "_restore_state"):
+        estimator._adopt_schema(schema)
+        estimator._restore_state(header["fitted"], arrays, schema)
+        return estimator
     if isinstance(estimator, PT5):
         estimator.estimator_ = _restore(header["fitted"], arrays)
         estimator._adopt_schema(schema)

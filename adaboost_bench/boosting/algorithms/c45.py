@@ -5,11 +5,11 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from adaboost_bench.boosting.estimator import Estimator, capped, shares_of
 from adaboost_bench.boosting.inputs import Schema, Training
+from adaboost_bench.sklearn_private import Interval, StrOptions
 from adaboost_bench.trees.c45 import C45Learner, C45Tree
 from adaboost_bench.trees.matrices import by_chunks
 

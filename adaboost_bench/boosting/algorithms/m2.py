@@ -5,7 +5,6 @@ from math import log
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils._param_validation import StrOptions
 
 from adaboost_bench.boosting.algorithms.mr import RankingWeights
 from adaboost_bench.boosting.booster import CLASSIFIER, Booster
@@ -13,6 +12,7 @@ from adaboost_bench.boosting.cells import Steps
 from adaboost_bench.boosting.inputs import Training
 from adaboost_bench.boosting.loop import Distribution, History, Hypothesis, Learner
 from adaboost_bench.boosting.weak_learners import Recipe, Reweighting
+from adaboost_bench.sklearn_private import StrOptions
 from adaboost_bench.trees.binary.learners import LeafVotes
 
 

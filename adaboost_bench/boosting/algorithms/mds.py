@@ -6,7 +6,6 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils._param_validation import StrOptions
 
 from adaboost_bench.boosting.algorithms.c45 import C45
 from adaboost_bench.boosting.algorithms.m1 import AdaBoostM1
@@ -14,6 +13,7 @@ from adaboost_bench.boosting.booster import COUNT, SHARE
 from adaboost_bench.boosting.inputs import Schema, Training
 from adaboost_bench.boosting.loop import Distribution, History, Learner
 from adaboost_bench.boosting.weak_learners import Recipe
+from adaboost_bench.sklearn_private import StrOptions
 from adaboost_bench.trees.c45 import ValueCounts, attribute_weights, relevance, select_top
 from adaboost_bench.trees.matrices import Matrix, by_chunks, dense
 

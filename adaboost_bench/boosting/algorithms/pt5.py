@@ -8,9 +8,10 @@ import pandas as pd
 from sklearn.base import MetaEstimatorMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import has_fit_parameter
 
 from adaboost_bench.boosting.booster import CLASSIFIER
-from adaboost_bench.boosting.estimator import Estimator, shares_of, take_input_tags
+from adaboost_bench.boosting.estimator import Estimator, InnerSplitMixin, shares_of, take_input_tags
 from adaboost_bench.trees.matrices import Matrix, by_chunks, dense, expand_pairs
 
 
@@ -19,7 +20,7 @@ def _estimator_has(method: str) -> Any:
 
 
 @dataclass(eq=False, repr=False)
-class PT5(MetaEstimatorMixin, Estimator):
+class PT5(InnerSplitMixin, MetaEstimatorMixin, Estimator):
     """Make a binary classifier a multi-label one.
 
     Each row becomes k rows: its features, a label's index as the last column, and whether it has
@@ -32,14 +33,21 @@ class PT5(MetaEstimatorMixin, Estimator):
     _takes_label_sets = True
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {"estimator": [CLASSIFIER]}
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        training = self._read_training(X, y, sample_weight)
-        schema, n_labels = training.schema, training.schema.classes.size
-        weights = {}
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, order: Any = None
+    ) -> Self:
+        """`groups` and `order` go to a classifier that takes them. A row's pairs are one group."""
+        training = self._read_training(X, y, sample_weight, groups, order)
+        schema, by_row = training.schema, {}
         if sample_weight is not None:
-            weights["sample_weight"] = training.weights.repeat(n_labels)
+            by_row["sample_weight"] = training.weights
+        if has_fit_parameter(self.estimator, "groups"):
+            by_row["groups"] = training.rows if training.groups is None else training.groups
+        if training.order is not None and has_fit_parameter(self.estimator, "order"):
+            by_row["order"] = training.order
+        by_pair = {name: values.repeat(schema.classes.size) for name, values in by_row.items()}
         pairs = self._pairs(training.X, schema)
-        self.estimator_ = clone(self.estimator).fit(pairs, training.relevant.ravel() * 1, **weights)
+        self.estimator_ = clone(self.estimator).fit(pairs, training.relevant.ravel() * 1, **by_pair)
         self._adopt_schema(schema)
         return self
 

@@ -1,0 +1,27 @@
+"""The private names of scikit-learn that we use, so that a new release breaks one file at most.
+
+Each is imported on first use, so importing this module loads nothing.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "HasMethods": "utils._param_validation.HasMethods",
+    "Interval": "utils._param_validation.Interval",
+    "RealNotInt": "utils._param_validation.RealNotInt",
+    "StrOptions": "utils._param_validation.StrOptions",
+    "check_sample_weight": "utils.validation._check_sample_weight",
+    "safe_indexing": "utils._safe_indexing",
+    "OpenMLError": "datasets._openml.OpenMLError",
+    "get_data_features": "datasets._openml._get_data_features",
+    "NODE_DTYPE": "tree._tree.NODE_DTYPE",
+    "Tree": "tree._tree.Tree",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module, _, private = _HOMES[name].rpartition(".")
+    return getattr(import_module(f"sklearn.{module}"), private)

@@ -1,0 +1,64 @@
+"""Groups and order reach the hold-out within a fit."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import config_context
+from sklearn.model_selection import GroupKFold, cross_validate
+
+from adaboost_bench import PT5, AdaBoostMH
+from adaboost_bench.boosting.inputs import Training, read_training
+
+X, y = np.random.default_rng(0).normal(size=(80, 2)), np.arange(80) % 2
+
+
+def held_out(**rows):
+    return read_training(X, y, None, None, **rows).hold_out(0.25, 0)
+
+
+@given(st.integers(0, 1000), st.integers(2, 200))
+def test_the_latest_rows_are_held_out_and_no_moment_is_parted(seed, n_days):
+    days = np.random.default_rng(seed).integers(n_days, size=80)
+    is_held = held_out(order=pd.Series(pd.to_datetime(days, unit="D")))
+    assert days[is_held].min() > days[~is_held].max()
+    assert (days >= days[~is_held].max()).mean() > 0.25
+
+
+def test_a_group_is_as_late_as_its_last_row():
+    groups = np.arange(80) // 8
+    groups[0] = 9
+    is_held = held_out(groups=groups, order=np.arange(80))
+    assert set(groups[is_held]) == {8, 9}
+    assert is_held[0]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [({"order": [1, 2]}, "order has 2"), ({"order": [np.nan] * 80}, "missing values")],
+)
+def test_a_bad_order_is_refused(rows, message):
+    with pytest.raises(ValueError, match=message):
+        AdaBoostMH().fit(X, y, **rows)
+
+
+@pytest.fixture
+def seen(monkeypatch):
+    seen, hold_out = [], Training.hold_out
+    monkeypatch.setattr(
+        Training, "hold_out", lambda *given: seen.append(given[0]) or hold_out(*given)
+    )
+    return seen
+
+
+def test_metadata_routing_hands_over_groups_and_order(seen):
+    model, rows = AdaBoostMH(n_estimators=2, early_stopping=True), np.arange(80)
+    with config_context(enable_metadata_routing=True):
+        cross_validate(model, X, y, cv=GroupKFold(2), params={"groups": rows // 8, "order": rows})
+    assert [(len(set(each.groups)), len(set(each.order))) for each in seen] == [(5, 40)] * 2
+
+
+def test_pt5_keeps_the_pairs_of_a_row_together(seen):
+    PT5(AdaBoostMH(n_estimators=2, max_depth=2, early_stopping=True)).fit(X, y)
+    assert seen[0].groups.tolist() == np.arange(80).repeat(2).tolist()
