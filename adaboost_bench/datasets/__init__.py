@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from adaboost_bench.datasets.dataset import Dataset, Unlabelled
     from adaboost_bench.datasets.feature import Feature
-    from adaboost_bench.datasets.frames import frame_as_file
     from adaboost_bench.datasets.limits import require_memory
     from adaboost_bench.datasets.load import load_dataset, load_to_inspect
     from adaboost_bench.datasets.new_rows import read_features
@@ -22,7 +21,6 @@ __all__ = [
     "Feature",
     "Unlabelled",
     "cache_folder",
-    "frame_as_file",
     "is_data_file",
     "load_dataset",
     "load_to_inspect",
@@ -38,7 +36,6 @@ _MODULES = {
     "Feature": "feature",
     "Unlabelled": "dataset",
     "cache_folder": "remote.download",
-    "frame_as_file": "frames",
     "is_data_file": "readers.formats",
     "load_dataset": "load",
     "load_to_inspect": "load",

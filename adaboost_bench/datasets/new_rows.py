@@ -4,6 +4,8 @@ import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import pandas as pd
+
 from adaboost_bench.datasets.dataset import Feature
 from adaboost_bench.datasets.readers.reading import (
     match_values,
@@ -18,10 +20,9 @@ logger = logging.getLogger(__name__)
 
 
 def read_features(
-    path: Path | str,
+    data: Path | str | pd.DataFrame,
     features: Sequence[Feature],
     *,
-    title: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
@@ -30,10 +31,12 @@ def read_features(
     """Yield a file's rows in order, a chunk at a time, coded as `features` were in training.
 
     Columns are matched by name, and others are ignored. An unseen category is a missing cell.
-    Messages call the file `title`, if it is given.
     """
+    is_frame = isinstance(data, pd.DataFrame)
+    title = "the DataFrame" if is_frame else data
     request = Request(
-        Path(path),
+        Path() if is_frame else Path(data),
+        data if is_frame else None,
         known=features,
         chunked=True,
         sheet=sheet,
@@ -42,7 +45,7 @@ def read_features(
         day_first=day_first,
     )
     unseen: dict[str, str] = {}
-    with blaming(title or path):
+    with blaming(title):
         for table in read_tables(request):
             table = select(table, features, "the model needs it")
             for found, known in zip(table.features, features, strict=True):
@@ -57,4 +60,4 @@ def read_features(
             "They count as missing."
         )
     for notice in request.notices:
-        logger.warning("%s: %s", title or path, notice)
+        logger.warning("%s: %s", title, notice)

@@ -9,8 +9,8 @@ from adaboost_bench.datasets.feature import Feature
 from adaboost_bench.datasets.readers.reading import read_tables, stack
 from adaboost_bench.datasets.remote.catalog import CATALOG, Entry
 from adaboost_bench.datasets.remote.download import locate, sha256_of
-from adaboost_bench.datasets.spec import DatasetSpec
-from adaboost_bench.datasets.table import Request, Table, find_columns, listing, match_names
+from adaboost_bench.datasets.spec import DatasetSpec, InMemory
+from adaboost_bench.datasets.table import Request, Table, find_columns, fold, listing, match_names
 from adaboost_bench.errors import InputError, blaming
 
 
@@ -29,6 +29,8 @@ class Source:
 def open_source(spec: DatasetSpec) -> Source:
     if spec.path is not None:
         source = _from_file(spec.path, spec)
+    elif spec.frame is not None:
+        source = _from_frame(spec.frame, spec)
     elif spec.uci or spec.openml:
         source = _from_service(spec)
     else:
@@ -39,11 +41,12 @@ def open_source(spec: DatasetSpec) -> Source:
 
 
 def _request(path: Path, spec: DatasetSpec) -> Request:
+    spared = set(map(fold, spec.role_columns))
     return Request(
         path,
         targets=spec.target,
         text=(*spec.nominal, *spec.group_columns),
-        skip=spec.drop,
+        skip=[name for name in spec.drop if fold(name) not in spared],
         sheet=spec.sheet,
         encoding=spec.encoding,
         decimal=spec.decimal,
@@ -63,6 +66,15 @@ def _from_file(path: Path, spec: DatasetSpec, n_last_targets: int = 0) -> Source
     return Source(str(path), table, is_test, files, request.notices, request.conventions)
 
 
+def _from_frame(held: InMemory, spec: DatasetSpec) -> Source:
+    request, title = replace(_request(Path(), spec), frame=held.frame), "the DataFrame"
+    with blaming(title):
+        (table,) = read_tables(request)
+        table = _as_specified(table, spec)
+    is_test = np.zeros(len(table.lines), bool)
+    return Source(title, table, is_test, {}, request.notices, request.conventions)
+
+
 def _as_specified(table: Table, spec: DatasetSpec) -> Table:
     """Settle the targets, and take out the dropped columns: a test file need not have them."""
     names = table.names
@@ -70,7 +82,7 @@ def _as_specified(table: Table, spec: DatasetSpec) -> Table:
     dropped = set(find_columns(spec.drop, names, "named under `drop`"))
     if dropped.intersection(targets):
         raise InputError("a target cannot be under `drop`.")
-    dropped.difference_update(match_names(spec.group_columns, names))
+    dropped.difference_update(match_names(spec.role_columns, names))
     table = table.take_columns([index for index in range(len(names)) if index not in dropped])
     return replace(table, targets=tuple(dict.fromkeys(names[index] for index in targets)))
 
@@ -95,7 +107,7 @@ def _from_service(spec: DatasetSpec) -> Source:
     source.title = spec.label
     # A target that was not chosen is no more known beforehand than the one that was.
     names = source.table.names
-    wanted = set(match_names([*targets, *spec.keep, *spec.group_columns], names))
+    wanted = set(match_names([*targets, *spec.keep, *spec.role_columns], names))
     unused = set(match_names([*roles["unused"], *roles["target"]], names)) - wanted
     if left_out := [name for index, name in enumerate(names) if index in unused]:
         source.table = source.table.take_columns([i for i in range(len(names)) if i not in unused])

@@ -18,10 +18,11 @@ def _as_text(value: Any) -> Any:
     return str(value) if isinstance(value, int | float) else value
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> list[Any]:
+    """Let one value stand for a list of it, and nothing for an empty list."""
     if value is None:
-        return ()
-    return (value,) if isinstance(value, str | int | float) else value
+        return []
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def _possible_path(path: Path) -> Path:
@@ -34,24 +35,46 @@ def _possible_path(path: Path) -> Path:
     return path
 
 
+class InMemory:
+    """A DataFrame inside a spec, which copying or comparing the spec leaves alone."""
+
+    def __init__(self, frame: Any) -> None:
+        self.frame = frame
+
+    def __deepcopy__(self, memo: dict) -> Self:
+        return self
+
+
+def _in_memory(value: Any) -> InMemory | None:
+    if value is None or isinstance(value, InMemory):
+        return value
+    import pandas as pd
+
+    if not isinstance(value, pd.DataFrame):
+        raise ValueError("must be a pandas DataFrame, given from Python")
+    return InMemory(value)
+
+
 FilePath = Annotated[Path, AfterValidator(_possible_path)]
 Text = Annotated[str, BeforeValidator(_as_text)]
-Columns = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
+Columns = Annotated[tuple[Text, ...], BeforeValidator(as_list)]
 ServiceId = Annotated[int, Field(gt=0, lt=10**9)]
 
 
 class DatasetSpec(BaseModel):
-    """A catalog name, a file or a service's id, and how to read it.
+    """A catalog name, a file, a service's id or a DataFrame, and how to read it.
 
-    Beside `path`, `uci` or `openml`, `name` only says what tables call the data.
+    Beside `path`, `uci`, `openml` or `frame`, `name` only says what tables call the data.
+    `frame` is left out when the spec is dumped.
     """
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, arbitrary_types_allowed=True)
 
     name: Text | None = None
     path: FilePath | None = None
     uci: ServiceId | None = None
     openml: ServiceId | None = None
+    frame: Annotated[InMemory | None, BeforeValidator(_in_memory)] = Field(None, exclude=True)
     target: Columns = ()
     test_path: FilePath | None = None
     sheet: Text | None = None
@@ -76,7 +99,9 @@ class DatasetSpec(BaseModel):
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
-        sources = [key for key in ("path", "uci", "openml") if getattr(self, key) is not None]
+        sources = [
+            key for key in ("path", "uci", "openml", "frame") if getattr(self, key) is not None
+        ]
         if len(sources) > 1:
             raise ValueError(f"give only one of {' and '.join(sources)}")
         if not sources and self.name is None:
@@ -92,6 +117,8 @@ class DatasetSpec(BaseModel):
             return self.name
         if self.path is not None:
             return plain_stem(self.path)
+        if self.frame is not None:
+            return "data"
         return f"uci-{self.uci}" if self.uci else f"openml-{self.openml}"
 
     @property
@@ -103,6 +130,12 @@ class DatasetSpec(BaseModel):
     def order_columns(self) -> tuple[str, ...]:
         """The column that `order` names, if it names one."""
         return () if self.order in ("auto", "rows", "none") else (self.order,)
+
+    @property
+    def role_columns(self) -> tuple[str, ...]:
+        """The columns that say how rows are grouped, ordered and weighted. `drop` spares them."""
+        weight = () if self.weight is None else (self.weight,)
+        return (*self.group_columns, *self.order_columns, *weight)
 
     def relative_to(self, folder: Path | str) -> Self:
         """Copy the spec, with its relative paths taken to start at `folder`."""

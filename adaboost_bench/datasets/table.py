@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -25,6 +25,7 @@ class Request:
     """What is known about a file before it is read, and what reading it has shown so far.
 
     source : the file as the user named it.
+    frame : a DataFrame to read in place of a file.
     targets : columns that a row needs a value in.
     text : columns whose cells stay as written.
     skip : columns that will not be used, and so are not parsed.
@@ -33,7 +34,8 @@ class Request:
     conventions : the decimal marks and date orders that some column has left no doubt about.
     """
 
-    source: Path
+    source: Path = Path()
+    frame: Any = None
     targets: Sequence[str] = ()
     text: Sequence[str] = ()
     skip: Sequence[str] = ()

@@ -23,7 +23,8 @@ from adaboost_bench.preprocessing.encoding import Encoder
 from adaboost_bench.preprocessing.pca import Components
 
 FORMAT = "adaboost-bench model"
-VERSION = 2
+VERSION = 3
+OLDEST_VERSION = 2
 
 _HEADER = "model.json"
 _ENCODER_ARRAYS = ("source", "value", "fill", "centre", "scale")
@@ -120,6 +121,8 @@ def _read(archive: zipfile.ZipFile, path: Any) -> tuple[dict[str, Any], Arrays]:
             f"{path}: is in the newer format version {header['version']}, and this release reads "
             f"up to version {VERSION}. Upgrade adaboost-bench"
         )
+    if header["version"] < OLDEST_VERSION:
+        raise InputError(f"{path}: is in a format that no release wrote. Train the model again")
     # Each member is read to its end, where its checksum is tested, before NumPy sees it.
     names = [name for name in archive.namelist() if name.endswith(".npy")]
     return header, {
@@ -147,10 +150,7 @@ def _restore(header: dict[str, Any], arrays: Arrays) -> Any:
     if (about := header["trained"]) is None:
         return estimators[0]
     features = TypeAdapter(tuple[Feature, ...]).validate_python(about["features"])
-    if header["version"] == 1:
-        components = Components.none(len(folders["encoder"]["source"]))
-    else:
-        components = Components(**folders["components"])
+    components = Components(**folders["components"])
     encoder = Encoder(
         features, about["categorical"], about["sparse"], components=components, **folders["encoder"]
     )

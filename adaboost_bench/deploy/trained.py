@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -58,14 +57,13 @@ class TrainedModel:
             return pd.concat(self.answers_to_file(data, **reading), ignore_index=True)
         if not isinstance(data, pd.DataFrame):
             raise InputError("columns are matched by name, so give a DataFrame or a file's path.")
-        with datasets.frame_as_file(data) as path:
-            return self.predict(path, title="the DataFrame", **reading).set_axis(data.index)
+        return pd.concat(self.answers_to_file(data, **reading)).set_axis(data.index)
 
-    def answers_to_file(self, path: str | PathLike[str], **reading: Any) -> Iterator[pd.DataFrame]:
+    def answers_to_file(self, path: Any, **reading: Any) -> Iterator[pd.DataFrame]:
         """Answer a file's rows in order, so few at a time that memory stays bounded."""
         reading = self.reading | {key: value for key, value in reading.items() if value is not None}
         step = max(1, _CELLS_AT_ONCE // (len(self.encoder.source) + len(self.classes)))
-        for chunk in datasets.read_features(Path(path), self.features, **reading):
+        for chunk in datasets.read_features(path, self.features, **reading):
             for start in range(0, chunk.shape[0], step):
                 yield self.answer(chunk[start : start + step])
 

@@ -16,6 +16,7 @@ from adaboost_bench.datasets.feature import Feature
 from adaboost_bench.datasets.limits import require_memory
 from adaboost_bench.datasets.readers.archives import unpacked
 from adaboost_bench.datasets.readers.formats import is_data_file, reader_for
+from adaboost_bench.datasets.readers.frames import read_frame
 from adaboost_bench.datasets.table import (
     Request,
     Table,
@@ -33,21 +34,27 @@ _DAMAGE = (BadZipFile, EOFError, NotImplementedError, OSError, pa.ArrowException
 
 
 def read_tables(request: Request) -> Iterator[Table]:
-    """Yield the rows of a file: at least one, and no infinite number."""
+    """Yield the rows of a file or a DataFrame: at least one, and no infinite number."""
+    n_rows = 0
+    is_file = request.frame is None
+    for table in _read_file(request) if is_file else read_frame(request.frame, request):
+        if len(table.lines):
+            _require_finite(table)
+            n_rows += len(table.lines)
+            yield table
+    if not n_rows:
+        raise InputError("it has no rows of data.")
 
+
+def _read_file(request: Request) -> Iterator[Table]:
     def check_size(n_bytes: int) -> None:
         if not request.chunked:
             require_memory(_MEMORY_PER_FILE_BYTE * n_bytes, "reading it")
 
     _require_file(request.source)
-    n_rows = 0
     try:
         with unpacked(request.source, check_size) as path:
-            for table in reader_for(path)(path, request):
-                if len(table.lines):
-                    _require_finite(table)
-                    n_rows += len(table.lines)
-                    yield table
+            yield from reader_for(path)(path, request)
     except UnicodeError as error:
         raise InputError(
             "it is not text in the expected encoding. Save it as UTF-8, or set `encoding`."
@@ -57,8 +64,6 @@ def read_tables(request: Request) -> Iterator[Table]:
     except _DAMAGE as error:
         reason = getattr(error, "strerror", None) or "it is damaged, or not what its name says"
         raise InputError(f"cannot read it: {reason}.") from error
-    if not n_rows:
-        raise InputError("it has no rows of data.")
 
 
 def _require_file(path: Path) -> None:
