@@ -5,7 +5,13 @@ import sys
 from collections.abc import Sequence
 
 from adaboost_bench.cli.commands import app
-from adaboost_bench.cli.messages import BAD_INPUT, INTERRUPTED, notices_on_stderr, say
+from adaboost_bench.cli.messages import (
+    BAD_INPUT,
+    INTERRUPTED,
+    discard,
+    notices_on_stderr,
+    say,
+)
 from adaboost_bench.errors import InputError
 
 
@@ -16,7 +22,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         with notices_on_stderr():
-            app(arguments, prog_name="adaboost-bench")
+            try:
+                app(arguments, prog_name="adaboost-bench")
+            finally:
+                sys.stdout.flush()
+    except OSError as error:
+        discard(sys.stdout)  # in case it is what failed
+        say(f"Error: {error}")
+        return BAD_INPUT
     except InputError as error:
         say(f"Error: {error}")
         return BAD_INPUT

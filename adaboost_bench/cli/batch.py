@@ -1,18 +1,19 @@
 """Take configs through `run`, `check` or `reproduce`, so that one's trouble costs no other."""
 
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from adaboost_bench.cli.messages import BAD_INPUT, DONE, FAILED, say
+from adaboost_bench.cli.messages import BAD_INPUT, DONE, FAILED, discard, say
 from adaboost_bench.cli.progress import showing_progress
 from adaboost_bench.config.schema import Config
 from adaboost_bench.errors import InputError
 from adaboost_bench.experiment.preflight import check_models
 from adaboost_bench.experiment.runner import run_experiment
-from adaboost_bench.report.document import count
+from adaboost_bench.report.document import Block, count
 from adaboost_bench.report.render.terminal import abridged, show
 from adaboost_bench.report.report import Report
 from adaboost_bench.report.store.check import compare_with_stored, read_stored
@@ -36,11 +37,11 @@ class Batch:
         for config in self.configs:
             with self._carrying_on(config):
                 report = self._fit(config, cache="refresh" if fresh else "use", scheduler=scheduler)
-                # Written first, because printing to a pipe that `head` has closed ends the program.
+                # The tables are printed even if they cannot be written.
                 try:
                     written[report] = write_results(report, out)
                 finally:
-                    show(map(abridged, report.overview(timed=report.shows_times)))
+                    self._show(map(abridged, report.overview(timed=report.shows_times)))
                 say(f"Wrote {written[report]}. Open report.html there for the figures.")
         return written
 
@@ -51,13 +52,13 @@ class Batch:
             with self._carrying_on(config):
                 report = self._fit(config, cache="off", diagnostics=False)
                 check = compare_with_stored(report.results, earlier, tolerance)
-                show(check.blocks())
+                self._show(check.blocks())
                 if check.changes:
                     self._note(FAILED, f"{config.name} differs from the stored results")
 
     def reproduce(self, out: Path, fresh: bool) -> None:
         written = self.run(out, fresh)
-        show(tally(list(written)))
+        self._show(tally(list(written)))
         say(f"Wrote {write_readme(out, written, self.problems)}.")
 
     def finish(self) -> int:
@@ -65,6 +66,16 @@ class Batch:
         if self.problems and len(self.configs) > 1:
             say(f"Error: {'; '.join(self.problems)}.")
         return self.status
+
+    def _show(self, blocks: Iterable[Block]) -> None:
+        """Print if possible. A closed pipe or a full device costs no config its results."""
+        try:
+            show(blocks)
+        except OSError as error:
+            discard(sys.stdout)
+            if not isinstance(error, BrokenPipeError):  # A reader such as `head` has seen enough.
+                say(f"Error: cannot print the tables: {error.strerror}.")
+                self._note(BAD_INPUT, "the tables could not be printed")
 
     def _check_models(self) -> None:
         # A lone run checks its own, and only if it has to import scikit-learn anyway.

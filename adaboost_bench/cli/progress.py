@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Display
 
-from adaboost_bench.cli.messages import say
+from adaboost_bench.cli.messages import say, unless_stderr_fails
 from adaboost_bench.experiment.results import Progress
 from adaboost_bench.report.render.escaping import visible
+from adaboost_bench.report.render.terminal import Terminal
 
 _SECONDS_BETWEEN_LINES = 30
 
@@ -23,7 +23,7 @@ def showing_progress(name: str) -> Iterator[Callable[[Progress], None]]:
         MofNCompleteColumn(),
         TimeElapsedColumn(),
         TextColumn("{task.fields[latest]}", style="dim", markup=False),
-        console=Console(stderr=True),
+        console=Terminal(stderr=True),
         transient=True,
         refresh_per_second=4,
     )
@@ -35,7 +35,8 @@ def showing_progress(name: str) -> Iterator[Callable[[Progress], None]]:
         if display.console.is_terminal:
             latest = visible(progress.latest)
             display.update(task, completed=progress.done, total=progress.total, latest=latest)
-            display.start()  # only now, because a download before it has a bar of its own
+            with unless_stderr_fails():
+                display.start()  # only now, because a download before it has a bar of its own
         elif monotonic() - last_line > _SECONDS_BETWEEN_LINES:
             last_line = monotonic()
             say(f"{name}: {progress.done:,} of {progress.total:,} fits done")
@@ -44,4 +45,5 @@ def showing_progress(name: str) -> Iterator[Callable[[Progress], None]]:
         yield update
     finally:
         if display.live.is_started:
-            display.stop()
+            with unless_stderr_fails():
+                display.stop()

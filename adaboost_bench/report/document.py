@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from math import isnan
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,11 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Rows whose first `n_labels` columns hold words and the rest figures.
 
-    `groups` is an upper line of the header, with one entry per column.
+    `groups` is an upper line of the header, with one entry per column. The last `n_closing` rows
+    sum up the others.
     """
 
     title: str
@@ -47,6 +49,7 @@ class Table:
     groups: Sequence[str] = ()
     n_labels: int = 1
     notes: Sequence[str] = ()
+    n_closing: int = 0
 
     @property
     def cells(self) -> list[list[Cell]]:
@@ -70,11 +73,15 @@ class Image:
     caption: str
 
 
-Block = Heading | Paragraph | Bullets | Table | Image
+Block = Heading | Paragraph | Bullets | TextTable | Image
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def decimals(value: float, form: str = ".3f") -> str:
+    return "n/a" if isnan(value) else format(value, form)
 
 
 def listing(words: Sequence[str]) -> str:

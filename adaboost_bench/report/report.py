@@ -11,7 +11,7 @@ from adaboost_bench.report.analysis.cases import Case, by_dataset, cases_of, lea
 from adaboost_bench.report.analysis.claims import claim_tables
 from adaboost_bench.report.analysis.comparisons import Comparison, compare, rank_models
 from adaboost_bench.report.analysis.published import compare_published, published_tables
-from adaboost_bench.report.document import Block, Bullets, Heading, Image, Paragraph, Table
+from adaboost_bench.report.document import Block, Bullets, Heading, Image, Paragraph, TextTable
 from adaboost_bench.report.render.markdown import to_markdown
 from adaboost_bench.report.sections import diagnostics, tables, verdict
 from adaboost_bench.report.sections.figures import Figure, choose_figures
@@ -77,16 +77,16 @@ class Report:
 
     _repr_markdown_ = __repr__
 
-    def score_tables(self, *, timed: bool) -> list[Table]:
+    def score_tables(self, *, timed: bool) -> list[TextTable]:
         return [tables.score_table(self.results, group, timed=timed) for group in self._groups]
 
-    def published_tables(self) -> list[Table]:
+    def published_tables(self) -> list[TextTable]:
         return published_tables(self.results, self.published)
 
-    def claim_tables(self, *, timed: bool) -> list[Table]:
+    def claim_tables(self, *, timed: bool) -> list[TextTable]:
         return claim_tables(self.results, self._cases, timed=timed)
 
-    def verdict_tables(self) -> list[Table]:
+    def verdict_tables(self) -> list[TextTable]:
         ranks = [] if self._ranks is None else [verdict.rank_table(self.results, self._ranks)]
         if len(self._cases) == 1 or not any(self._compared.values()):
             return self._comparison_tables() + ranks
@@ -157,7 +157,7 @@ class Report:
             return None
         return rank_models(self.results, self._cases)
 
-    def _comparison_tables(self) -> list[Table]:
+    def _comparison_tables(self) -> list[TextTable]:
         return [
             verdict.comparison_table(self.results, case, pairs)
             for case, pairs in self._compared.items()

@@ -1,6 +1,8 @@
 import errno
 import os
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -109,3 +111,57 @@ def test_writers_at_once_leave_one_runs_files(snapshot):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(write_results, reports * 4, [Path("results")] * 8))
     assert [snapshot()[name] for name in ("summary.csv", "folds.csv", "provenance.json")] in alone
+
+
+@pytest.mark.parametrize("held", ["folds.csv", "provenance.json", "published.csv"])
+@pytest.mark.parametrize("error", [PermissionError, KeyboardInterrupt])
+def test_a_file_that_cannot_be_replaced_or_deleted_leaves_all_as_they_were(
+    cli, snapshot, monkeypatch, held, error
+):
+    cli("run", "small.yaml", "--set", "published={models: {knn: {test: [0.1, 0.2]}}}")
+    earlier = snapshot()
+
+    def refusing(operation):
+        def attempt(*paths, **options):
+            if Path(paths[-1]) == Path("results/small", held) and (
+                error is PermissionError or not refused
+            ):
+                refused.append(held)
+                raise error(errno.EACCES, "In use", held)
+            return operation(*paths, **options)
+
+        return attempt
+
+    refused = []
+    for name in ("replace", "unlink"):
+        monkeypatch.setattr(os, name, refusing(getattr(os, name)))
+    run = cli("run", "small.yaml", "--set", "sweep={models.knn.n_neighbors: [1, 9]}")
+    assert run.status == (2 if error is PermissionError else 130)
+    assert snapshot() == earlier
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize(("device", "status"), [("closed pipe", 0), ("full", 2)])
+def test_output_that_cannot_be_printed_costs_no_config_its_results(cli, device, status):
+    shutil.copy("small.yaml", "second.yaml")
+    cli("run", "small.yaml", "--out", "warm")
+    if device == "full":
+        sink = os.open("/dev/full", os.O_WRONLY)
+    else:
+        reader, sink = os.pipe()
+        os.close(reader)
+    command = [sys.executable, "-m", "adaboost_bench.cli", "run", "small.yaml", "second.yaml"]
+    done = subprocess.run(command, stdout=sink, stderr=sink)
+    os.close(sink)
+    assert done.returncode == status
+    assert len(list(Path("results").glob("*/summary.csv"))) == 2
+
+
+def test_in_a_fresh_clone_other_data_does_not_take_the_folder(cli, snapshot):
+    cli("run", "small.yaml")
+    Path("results/small/run.json").unlink()
+    earlier = snapshot()
+    Path("other.yaml").write_text("name: small\ndataset: iris\nalgorithm: knn\n")
+    run = cli("run", "other.yaml")
+    assert (run.status, "a run on other data" in run.err) == (2, True)
+    assert snapshot() == earlier

@@ -84,11 +84,6 @@ class TestWithoutFigures:
         run = cli("run", "small.yaml", "other.yaml", "--only", "svm")
         assert (run.status, "small is passed over" in run.err) == (0, True)
 
-    def test_a_closed_pipe_loses_no_results(self, cli, monkeypatch):
-        monkeypatch.setattr(batch, "show", lambda _: sys.exit(1))  # as rich does
-        cli("run", "small.yaml")
-        assert Path("results/small/summary.csv").exists()
-
     def test_a_swept_key_is_a_column(self, cli):
         cli("run", "small.yaml", "--set", "sweep={models.knn.n_neighbors: [1, 9]}")
         summary = pd.read_csv("results/small/summary.csv")

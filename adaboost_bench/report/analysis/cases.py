@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from math import isnan, nan
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -99,7 +99,3 @@ def leaks(results: Results) -> bool:
 
 def titled(name: str, has_leak: bool) -> str:
     return f"{name} ({LEAK_WARNING})" if has_leak else name
-
-
-def figure(value: float, form: str = ".3f") -> str:
-    return "n/a" if isnan(value) else format(value, form)

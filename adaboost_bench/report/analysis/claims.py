@@ -12,7 +12,7 @@ from adaboost_bench.config.schema import Claim
 from adaboost_bench.experiment.results import Results
 from adaboost_bench.metrics import FIT_SECONDS
 from adaboost_bench.report.analysis.cases import Case, sign
-from adaboost_bench.report.document import Table
+from adaboost_bench.report.document import TextTable
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Evidence:
     text: str
 
 
-def claim_tables(results: Results, cases: list[Case], *, timed: bool) -> list[Table]:
+def claim_tables(results: Results, cases: list[Case], *, timed: bool) -> list[TextTable]:
     """Claims about time are judged only if `timed`, so that other output stays the same."""
     rows = [
         [claim.text, *judge(results, cases, claim)]
@@ -34,7 +34,7 @@ def claim_tables(results: Results, cases: list[Case], *, timed: bool) -> list[Ta
     notes = ["Claims are judged on mean scores. A claim holds if it wins every comparison."]
     if timed and any(claim.metric == FIT_SECONDS for claim in results.config.claims):
         notes.append("Times are the median seconds to fit and then predict.")
-    table = Table("Claims", ["claim", "held", "evidence"], rows, n_labels=3, notes=notes)
+    table = TextTable("Claims", ["claim", "held", "evidence"], rows, n_labels=3, notes=notes)
     return [table] if rows else []
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from adaboost_bench.config.schema import SPLITS
 from adaboost_bench.experiment.results import Results
-from adaboost_bench.report.analysis.cases import LEAK_WARNING, Case, figure, leaks, titled
-from adaboost_bench.report.document import Cell, Table
+from adaboost_bench.report.analysis.cases import LEAK_WARNING, Case, leaks, titled
+from adaboost_bench.report.document import Cell, TextTable, decimals
 
 MARGIN = 0.015
 _COLUMNS = ["dataset", "model", "split", "metric", "published", "ours", "reproduced", "note"]
@@ -39,7 +39,7 @@ def _rows(results: Results, case: Case) -> Iterator[tuple]:
                 yield (*cell, published, ours, reproduced, note, *case.setting.values())
 
 
-def published_tables(results: Results, cells: pd.DataFrame) -> list[Table]:
+def published_tables(results: Results, cells: pd.DataFrame) -> list[TextTable]:
     if cells.empty or not results.config.published:
         return []
     keys = ["dataset"] * (len(results.datasets) > 1) + ["model", *results.sweep_keys]
@@ -51,7 +51,7 @@ def published_tables(results: Results, cells: pd.DataFrame) -> list[Table]:
     ]
     differing = cells.loc[~cells["reproduced"], ["model", "note"]].drop_duplicates()
     source = results.config.published.source or "the published cells"
-    table = Table(
+    table = TextTable(
         title=titled(f"Ours beside {source}", leaks(results)),
         groups=[""] * len(keys) + [split for split, _ in columns],
         columns=keys + [metric for _, metric in columns],
@@ -69,8 +69,8 @@ def published_tables(results: Results, cells: pd.DataFrame) -> list[Table]:
 def _row(cells: pd.DataFrame, columns: Sequence[tuple[str, str]]) -> list[Cell]:
     by_column = {
         (cell.split, cell.metric): Cell(
-            figure(cell.ours) + ("" if cell.reproduced else " ≠"), f"({cell.published:.3f})"
+            decimals(cell.ours) + ("" if cell.reproduced else " ≠"), f"({cell.published:.3f})"
         )
         for cell in cells.itertuples()
     }
-    return [by_column.get(column, Cell(figure(nan))) for column in columns]
+    return [by_column.get(column, Cell(decimals(nan))) for column in columns]

@@ -23,6 +23,8 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "±": r"$\pm$",
         "≠": r"$\neq$",
+        "•": r"$\bullet$",
+        "◦": r"$\circ$",
         "†": r"\dag{}",
         "‡": r"\ddag{}",
     }

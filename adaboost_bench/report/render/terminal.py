@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from errno import EPIPE
 
 from rich import box
 from rich.cells import cell_len
@@ -9,16 +10,23 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from adaboost_bench.report.document import Block, Bullets, Cell, Heading, Paragraph, Table
+from adaboost_bench.report.document import Block, Bullets, Cell, Heading, Paragraph, TextTable
 from adaboost_bench.report.render.escaping import visible
 
 _GAP = 2
 _MOST_ROWS = 150
 
 
+class Terminal(Console):
+    def on_broken_pipe(self) -> None:
+        """Leave a closed pipe to the caller. rich would end the program."""
+        self.quiet = True
+        raise BrokenPipeError(EPIPE, "Broken pipe")
+
+
 def show(blocks: Iterable[Block]) -> None:
     """Print to standard output. Text objects keep rich from reading users' text as markup."""
-    console, previous = Console(), None
+    console, previous = Terminal(), None
     for block in blocks:
         match block:
             case Heading(text):
@@ -28,7 +36,7 @@ def show(blocks: Iterable[Block]) -> None:
             case Bullets(items) if items:
                 for item in items:
                     _show_line(console, f"- {item}")
-            case Table():
+            case TextTable():
                 is_repeat = isinstance(previous, Heading) and previous.text == block.title
                 _show_table(console, replace(block, title="") if is_repeat else block)
             case _:
@@ -39,7 +47,7 @@ def show(blocks: Iterable[Block]) -> None:
 
 def abridged(block: Block) -> Block:
     """Cut a results table that is too long to read in a terminal, and slow to print."""
-    if not isinstance(block, Table) or len(block.rows) <= _MOST_ROWS:
+    if not isinstance(block, TextTable) or block.n_closing or len(block.rows) <= _MOST_ROWS:
         return block
     note = f"These are the first {_MOST_ROWS} of {len(block.rows):,} rows; table.md has them all."
     return replace(block, rows=block.rows[:_MOST_ROWS], notes=[note, *block.notes])
@@ -50,7 +58,7 @@ def _show_line(console: Console, text: str, style: str = "") -> None:
     console.print(Text(visible(text), style), soft_wrap=not console.is_terminal)
 
 
-def _show_table(console: Console, table: Table) -> None:
+def _show_table(console: Console, table: TextTable) -> None:
     if table.title:
         _show_line(console, table.title, "bold")
     columns = _columns(table, " ")
@@ -61,12 +69,12 @@ def _show_table(console: Console, table: Table) -> None:
     for part in _parts(
         figures, console.width - min(_width(labels, None), console.width // 2) - _GAP
     ):
-        console.print(_grid(labels, part))
+        console.print(_grid(labels, part, len(table.rows) - table.n_closing))
     for note in table.notes:
         _show_line(console, note, "dim")
 
 
-def _columns(table: Table, before_detail: str) -> list[list[Text]]:
+def _columns(table: TextTable, before_detail: str) -> list[list[Text]]:
     """Each column, its header first."""
     headers = [
         Text("\n".join(visible(line) for line in header if line)) for header in table.headers
@@ -102,12 +110,14 @@ def _parts(columns: list[list[Text]], room: int) -> Iterator[list[list[Text]]]:
     yield part
 
 
-def _grid(labels: list[list[Text]], figures: list[list[Text]]) -> Grid:
+def _grid(labels: list[list[Text]], figures: list[list[Text]], n_body_rows: int) -> Grid:
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for column in labels:
         grid.add_column(column[0], overflow="fold")
     for column in figures:
         grid.add_column(column[0], justify="right", no_wrap=True)
     for row in zip(*(column[1:] for column in labels + figures), strict=True):
+        if grid.row_count == n_body_rows:
+            grid.add_row()
         grid.add_row(*row)
     return grid

@@ -6,7 +6,7 @@ from adaboost_bench.config.loading import load_config, shipped_configs
 from adaboost_bench.datasets import CATALOG
 from adaboost_bench.metrics import FIT_SECONDS, METRICS
 from adaboost_bench.models.registry import MODELS
-from adaboost_bench.report.document import Table
+from adaboost_bench.report.document import TextTable
 
 
 def _datasets() -> list[list[str]]:
@@ -44,9 +44,9 @@ _TOPICS: dict[str, tuple[str, Callable[[], list[list[str]]]]] = {
 }
 
 
-def catalogue(topic: str | None = None) -> list[Table]:
+def catalogue(topic: str | None = None) -> list[TextTable]:
     return [
-        Table(title, ["name", "description"], rows(), n_labels=2)
+        TextTable(title, ["name", "description"], rows(), n_labels=2)
         for name, (title, rows) in _TOPICS.items()
         if topic in (None, name)
     ]

@@ -8,16 +8,24 @@ import numpy as np
 
 from adaboost_bench.experiment.results import DataSummary, Diagnostics, Fit
 from adaboost_bench.report.analysis.cases import Case
-from adaboost_bench.report.document import Block, Bullets, Cell, Heading, Paragraph, Table, count
+from adaboost_bench.report.document import (
+    Block,
+    Bullets,
+    Cell,
+    Heading,
+    Paragraph,
+    TextTable,
+    count,
+)
 
 NO_FINDINGS = "The checks for leaks and identifiers found nothing."
 _MOST_CLASSES = 30
 _MOST_FEATURES = 12
 
 
-def class_table(classes: dict[str, int], n_rows: int, is_multilabel: bool) -> Table:
+def class_table(classes: dict[str, int], n_rows: int, is_multilabel: bool) -> TextTable:
     rows = [[name, f"{size:,}", f"{size / n_rows:.1%}"] for name, size in classes.items()]
-    return Table("", ["label" if is_multilabel else "class", "rows", "share"], rows)
+    return TextTable("", ["label" if is_multilabel else "class", "rows", "share"], rows)
 
 
 def data_blocks(data: DataSummary) -> list[Block]:
@@ -32,7 +40,7 @@ def data_blocks(data: DataSummary) -> list[Block]:
     ]
 
 
-def fit_table(cases: list[Case]) -> Table:
+def fit_table(cases: list[Case]) -> TextTable:
     """Times, rounds and reasons to stop, for one data set."""
     by_model: dict[str, list[Fit]] = {}
     for case in cases:
@@ -51,7 +59,7 @@ def fit_table(cases: list[Case]) -> Table:
     ]
     columns = ["model", "why boosting stopped", "rounds", "fit (s)", "predict (s)", "reused"]
     notes = ["Times are means per fit. A reused fit's times are from the run that made it."]
-    return Table(cases[0].data.name, columns, rows, n_labels=2, notes=notes)
+    return TextTable(cases[0].data.name, columns, rows, n_labels=2, notes=notes)
 
 
 def _stops(fits: list[Fit]) -> str:
@@ -79,13 +87,13 @@ def model_blocks(case: Case) -> Iterator[Block]:
                 yield _heaviest_rows(found)
 
 
-def _confusion(found: Diagnostics, classes: list[str]) -> Table:
+def _confusion(found: Diagnostics, classes: list[str]) -> TextTable:
     counts = np.array(found.confusion)
     shown = np.flatnonzero(counts.any(axis=0) | counts.any(axis=1))
     if len(shown) > _MOST_CLASSES:
         return _worst_confusions(found.split, counts, classes)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    return Table(
+    return TextTable(
         f"Confusion matrix on {found.split} rows",
         groups=["", *["predicted"] * len(shown)],
         columns=["true", *(classes[column] for column in shown)],
@@ -96,7 +104,7 @@ def _confusion(found: Diagnostics, classes: list[str]) -> Table:
     )
 
 
-def _worst_confusions(split: str, counts: np.ndarray, classes: list[str]) -> Table:
+def _worst_confusions(split: str, counts: np.ndarray, classes: list[str]) -> TextTable:
     np.fill_diagonal(counts, 0)
     worst = np.argsort(-counts, axis=None, kind="stable")[:_MOST_FEATURES]
     rows = [
@@ -105,17 +113,17 @@ def _worst_confusions(split: str, counts: np.ndarray, classes: list[str]) -> Tab
         if counts[true, predicted]
     ]
     title = f"Most frequent confusions on {split} rows"
-    return Table(title, ["true", "predicted", "rows"], rows, n_labels=2)
+    return TextTable(title, ["true", "predicted", "rows"], rows, n_labels=2)
 
 
-def _bars(title: str, subject: str, measure: str, values: dict[str, float]) -> Table:
+def _bars(title: str, subject: str, measure: str, values: dict[str, float]) -> TextTable:
     largest = max(values.values()) or 1
     rows: list = [[name, Cell(f"{v:.3f}", shade=v / largest)] for name, v in values.items()]
-    return Table(title, [subject, measure], rows)
+    return TextTable(title, [subject, measure], rows)
 
 
-def _heaviest_rows(found: Diagnostics) -> Table:
-    return Table(
+def _heaviest_rows(found: Diagnostics) -> TextTable:
+    return TextTable(
         "Training rows with the largest final weights",
         ["label", "predicted", "line in the file", "weight"],
         [

@@ -6,7 +6,7 @@ import numpy as np
 
 from adaboost_bench.datasets import Dataset, Feature, Unlabelled
 from adaboost_bench.report.analysis.cases import titled
-from adaboost_bench.report.document import Block, Bullets, Heading, Paragraph, Table, count
+from adaboost_bench.report.document import Block, Bullets, Heading, Paragraph, TextTable, count
 from adaboost_bench.report.sections.diagnostics import NO_FINDINGS, class_table
 
 _MOST_COLUMNS = 200
@@ -48,7 +48,7 @@ def _size(data: Dataset | Unlabelled, noun: str) -> str:
     )
 
 
-def _column_table(data: Dataset | Unlabelled) -> Table:
+def _column_table(data: Dataset | Unlabelled) -> TextTable:
     shown = data.X[:, :_MOST_COLUMNS]
     rows = []
     for index, feature in enumerate(data.features[:_MOST_COLUMNS]):
@@ -58,7 +58,7 @@ def _column_table(data: Dataset | Unlabelled) -> Table:
         rows.append([feature.name, feature.kind, _values(feature, present), missing])
     n_hidden = len(data.features) - len(rows)
     notes = [f"And {count(n_hidden, 'more column')}."] if n_hidden else []
-    return Table("", ["column", "type", "values", "missing"], rows, n_labels=3, notes=notes)
+    return TextTable("", ["column", "type", "values", "missing"], rows, n_labels=3, notes=notes)
 
 
 def _values(feature: Feature, present: np.ndarray) -> str:

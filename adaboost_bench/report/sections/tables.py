@@ -7,8 +7,8 @@ from math import isnan, nan
 from adaboost_bench.config.schema import SPLITS
 from adaboost_bench.experiment.results import Fit, Results
 from adaboost_bench.metrics import FIT_SECONDS
-from adaboost_bench.report.analysis.cases import Case, figure, missing_models, sign, titled
-from adaboost_bench.report.document import Cell, Table, count, listing
+from adaboost_bench.report.analysis.cases import Case, missing_models, sign, titled
+from adaboost_bench.report.document import Cell, TextTable, count, decimals, listing
 
 MAJORITY_ROW = "(majority class)"
 _MARKS = {
@@ -17,7 +17,7 @@ _MARKS = {
 }
 
 
-def score_table(results: Results, cases: list[Case], *, timed: bool) -> Table:
+def score_table(results: Results, cases: list[Case], *, timed: bool) -> TextTable:
     """One data set's table, with a row for each setting and model."""
     data, keys = cases[0].data, results.sweep_keys
     splits: list[str] = [split for split in SPLITS if any(split in case.splits for case in cases)]
@@ -30,7 +30,7 @@ def score_table(results: Results, cases: list[Case], *, timed: bool) -> Table:
     else:
         rows += [_majority_row(case, _setting(case), columns) for case in cases]
     headers = [("", "model"), *(key.rpartition(".")[::2] for key in keys), *columns]
-    return Table(
+    return TextTable(
         title=titled(data.name, data.leaks_targets),
         groups=[group for group, _ in headers],
         columns=[name for _, name in headers],
@@ -62,13 +62,15 @@ def _cell(results: Results, case: Case, model: str, split: str, metric: str) -> 
     is_old_time = metric == FIT_SECONDS and any(fit.reused for fit in case.fits[model])
     detail = "" if isnan(std) else f"± {std:.3f}"
     return Cell(
-        figure(mean) + "*" * is_old_time, detail, bold=is_best and bool(others) and split != "train"
+        decimals(mean) + "*" * is_old_time,
+        detail,
+        bold=is_best and bool(others) and split != "train",
     )
 
 
 def _majority_row(case: Case, setting: list[str], columns: list[tuple[str, str]]) -> list:
     means = (case.majority.get(("", *column), (nan, nan))[0] for column in columns)
-    return [MAJORITY_ROW, *setting, *map(figure, means)]
+    return [MAJORITY_ROW, *setting, *map(decimals, means)]
 
 
 def _marks(fits: list[Fit]) -> list[str]:
@@ -116,7 +118,7 @@ def failure_lines(results: Results) -> list[str]:
     ]
 
 
-def tuning_tables(cases: list[Case]) -> list[Table]:
+def tuning_tables(cases: list[Case]) -> list[TextTable]:
     rows = [
         [case.label, model, _choice(fit), str(fit.repeat), str(fit.fold)]
         for case in cases
@@ -125,7 +127,7 @@ def tuning_tables(cases: list[Case]) -> list[Table]:
         if fit.tuned
     ]
     columns = ["data", "model", "choice", "repeat", "fold"]
-    return [Table("Tuned inside each training fold", columns, rows, n_labels=3)] if rows else []
+    return [TextTable("Tuned inside each training fold", columns, rows, n_labels=3)] if rows else []
 
 
 def _choice(fit: Fit) -> str:

@@ -7,15 +7,15 @@ import pandas as pd
 
 from adaboost_bench.experiment.results import Results
 from adaboost_bench.report.analysis import significance
-from adaboost_bench.report.analysis.cases import Case, figure, sign
+from adaboost_bench.report.analysis.cases import Case, sign
 from adaboost_bench.report.analysis.comparisons import Comparison, why_no_test
-from adaboost_bench.report.document import Table, listing
+from adaboost_bench.report.document import TextTable, decimals, listing
 
 _METHOD = "p is from the corrected resampled t-test, with Holm's correction."
 
 
 def _p_text(p: float) -> str:
-    return "<0.001" if p < 0.001 else figure(p)
+    return "<0.001" if p < 0.001 else decimals(p)
 
 
 def _p_clause(p: float) -> str:
@@ -67,7 +67,7 @@ def _certainty(case: Case, pair: Comparison) -> str:
     return f", and the difference is {size} ({_p_clause(pair.p)})"
 
 
-def comparison_table(results: Results, case: Case, comparisons: list[Comparison]) -> Table:
+def comparison_table(results: Results, case: Case, comparisons: list[Comparison]) -> TextTable:
     rows = [
         [
             f"{pair.algorithm} - {pair.baseline}",
@@ -78,7 +78,7 @@ def comparison_table(results: Results, case: Case, comparisons: list[Comparison]
         ]
         for pair in comparisons
     ]
-    return Table(
+    return TextTable(
         f"Differences in {_measure(results, case)} on {case.label}",
         ["algorithm - baseline", "mean", "95% interval", "p", "outcome"],
         rows,
@@ -86,14 +86,14 @@ def comparison_table(results: Results, case: Case, comparisons: list[Comparison]
     )
 
 
-def tally_table(results: Results, comparisons: list[list[Comparison]]) -> Table:
+def tally_table(results: Results, comparisons: list[list[Comparison]]) -> TextTable:
     """How often each pair's test came out each way, over data sets and settings."""
     tallies: dict[str, Counter] = defaultdict(Counter)
     for pair in (pair for of_case in comparisons for pair in of_case):
         tallies[f"{pair.algorithm} - {pair.baseline}"][pair.outcome] += 1
     outcomes = ["better", "within noise", "worse"]
     outcomes += ["no test"] * any(tally["no test"] for tally in tallies.values())
-    return Table(
+    return TextTable(
         f"Outcomes in {results.config.score_names[0]} over data sets and settings",
         ["algorithm - baseline", *outcomes],
         [[pair, *(str(tally[key]) for key in outcomes)] for pair, tally in tallies.items()],
@@ -126,9 +126,9 @@ def sweep_verdict(results: Results, cases: list[Case], compared: list[list[Compa
     return " ".join(sentences) or case_verdict(results, cases[0], [])
 
 
-def rank_table(results: Results, ranks: pd.DataFrame) -> Table:
+def rank_table(results: Results, ranks: pd.DataFrame) -> TextTable:
     means = ranks.mean().sort_values(kind="stable")
-    return Table(
+    return TextTable(
         f"Mean rank in {results.config.score_names[0]} over {len(ranks)} data sets (1 is best)",
         ["model", "mean rank"],
         [[str(model), f"{mean:.2f}"] for model, mean in means.items()],

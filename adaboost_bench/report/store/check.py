@@ -11,27 +11,27 @@ import pandas as pd
 from adaboost_bench.config.schema import Config
 from adaboost_bench.errors import InputError
 from adaboost_bench.experiment.results import Results
-from adaboost_bench.report.analysis.cases import figure, leaks, titled
-from adaboost_bench.report.document import Block, Bullets, Paragraph, Table, count
-from adaboost_bench.report.store.files import SUMMARY_FILE, csv_text, to_csv
+from adaboost_bench.report.analysis.cases import leaks, titled
+from adaboost_bench.report.document import Block, Bullets, Paragraph, TextTable, count, decimals
+from adaboost_bench.report.store.contents import SUMMARY_FILE, csv_text, to_csv
 from adaboost_bench.report.store.provenance import (
     PROVENANCE_FILE,
     differences,
     provenance,
-    read_record,
+    read_provenance,
 )
 
 DEFAULT_TOLERANCE = 0.003
 _KEYS = ["dataset", "model", "split", "metric"]
 
 # Mean and standard deviation by (dataset, model, split, metric, "swept key=value"...).
-Cells = dict[tuple[str, ...], tuple[float, float]]
+SummaryCells = dict[tuple[str, ...], tuple[float, float]]
 
 
 @dataclass(frozen=True)
 class Stored:
     folder: Path
-    cells: Cells
+    cells: SummaryCells
     provenance: dict
 
 
@@ -51,7 +51,7 @@ class Check:
             match = f"{self.title}: all {count(self.n_cells, 'cell')} match {self.folder}."
             return [Paragraph(match), *causes[: 2 * bool(self.causes)]]
         title = f"{self.title}: {count(len(self.changes), 'difference')} from {self.folder}"
-        table = Table(title, ["cell", "change", "stored", "now"], self.changes, n_labels=2)
+        table = TextTable(title, ["cell", "change", "stored", "now"], self.changes, n_labels=2)
         same = Paragraph("The config, the data and the versions are those of the stored run.")
         return [table, *(causes if self.causes else [same])]
 
@@ -70,10 +70,10 @@ def read_stored(config: Config, against: Path) -> Stored:
             f"{folder / SUMMARY_FILE} is damaged: it needs the columns {', '.join(_KEYS)}, "
             "and numbers under mean and std. Restore it, or run the config again."
         ) from None
-    return Stored(folder, cells, read_record(folder / PROVENANCE_FILE))
+    return Stored(folder, cells, read_provenance(folder))
 
 
-def _cells(text: str) -> Cells:
+def _cells(text: str) -> SummaryCells:
     frame = pd.read_csv(StringIO(text), dtype=str, keep_default_na=False)
     swept = sorted(set(frame) - {*_KEYS, "mean", "std"})
     return {
@@ -110,10 +110,10 @@ def _changes(before: tuple | None, now: tuple | None, margin: float) -> Iterator
     if before and now:
         for change, old, new in zip(("moved", "std moved"), before, now, strict=True):
             if not (round(abs(new - old), 12) <= margin or (isnan(old) and isnan(new))):
-                yield [change, figure(old, ".4f"), figure(new, ".4f")]
+                yield [change, decimals(old, ".4f"), decimals(new, ".4f")]
                 return
     else:
-        means = [figure(side[0], ".4f") if side else "" for side in (before, now)]
+        means = [decimals(side[0], ".4f") if side else "" for side in (before, now)]
         yield ["vanished" if before else "appeared", *means]
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,22 +11,28 @@ from filelock import FileLock
 
 from adaboost_bench.config.schema import Config
 from adaboost_bench.errors import InputError
+from adaboost_bench.files import write_together
 from adaboost_bench.report.analysis.cases import missing_models
 from adaboost_bench.report.document import listing
 from adaboost_bench.report.report import Report
-from adaboost_bench.report.store.files import SUMMARY_FILE, USUAL_FILES, result_files
+from adaboost_bench.report.store.contents import SUMMARY_FILE, result_files
 from adaboost_bench.report.store.provenance import (
     PROVENANCE_FILE,
     RUN_FILE,
     config_file,
     differences,
     full_config,
+    portable_config,
     provenance,
+    read_provenance,
     read_record,
 )
 
 logger = logging.getLogger(__name__)
-_RENAME = "Give one another name, as with --set name=NAME, or use another --out."
+_FORMAT_1_FILES = (
+    *(SUMMARY_FILE, "folds.csv", "published.csv", "table.md", "table.tex", "report.html"),
+    *(RUN_FILE, PROVENANCE_FILE),
+)
 
 
 def require_room(configs: Iterable[Config], out: Path) -> None:
@@ -53,7 +58,7 @@ def write_results(report: Report, out: Path) -> Path:
     folder, aside = out / config.name, out / f"{config.name}.partial"
     with locked(out):
         _require_own(config, folder)
-        stored = read_record(folder / PROVENANCE_FILE)
+        stored = read_provenance(folder)
         lost = set(missing_models(report.results)) - set(stored.get("missing_models", ()))
         if lost and (folder / SUMMARY_FILE).exists():
             _require_own(config, aside)
@@ -67,7 +72,9 @@ def write_results(report: Report, out: Path) -> Path:
         if stored:
             _say_what_was_replaced(folder, stored, provenance(report.results))
         if read_record(aside / RUN_FILE).get("config", {}).get("name") == config.name:
-            _remove(aside, _our_files(aside))
+            with suppress(OSError):  # The user has a file open there, or has added one.
+                write_together(aside, {}, _our_files(aside))
+                aside.rmdir()
     return folder
 
 
@@ -80,31 +87,16 @@ def locked(out: Path) -> Iterator[None]:
             yield
 
 
-def write_together(folder: Path, files: dict[str, bytes]) -> None:
-    """Replace no file until all are safely on disk. The caller holds the lock."""
-    staging = folder / ".unfinished"
-    shutil.rmtree(staging, ignore_errors=True)
-    staging.mkdir(parents=True)
-    try:
-        for name, content in files.items():
-            with (staging / name).open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-        for name in files:
-            (staging / name).replace(folder / name)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-
-
 @contextmanager
 def _writing_to(out: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        culprit = f" ({Path(error.filename).name})" if error.filename else ""
         raise InputError(
-            f"cannot write results to {out}: {error.strerror or error}. Earlier results are "
-            "whole. Mend that or choose another --out; finished folds will be reused."
+            f"cannot write results to {out}: {error.strerror or error}{culprit}. Earlier results "
+            "are whole. Free some space, close any program that has a result file open, or choose "
+            "another --out. Finished folds will be reused."
         ) from None
 
 
@@ -116,21 +108,27 @@ def _probe(folder: Path) -> None:
 
 def _require_own(config: Config, folder: Path) -> None:
     """Refuse if another config, or another data file's run, wrote the folder."""
-    earlier = read_record(folder / RUN_FILE)
-    current = full_config(config)
-    # With no run.json, or in a copied project, the owner is unknown: a notice will have to do.
-    if earlier.get("folder") != str(folder.resolve()) or earlier.get("config") == current:
-        return
-    if owner := earlier.get("config_file"):
-        if owner == config_file(config) or not Path(owner).exists():
-            return
-    elif _subject(earlier.get("config", {})) == _subject(current):
-        return
-    whose = owner or "a run on other data or another target"
-    raise InputError(f"{folder} holds the results of {whose}, which has the same name. {_RENAME}")
+    earlier, current = read_record(folder / RUN_FILE), full_config(config)
+    owner = None
+    if earlier.get("folder") != str(folder.resolve()):
+        # A fresh clone or a copied project does not say which file ran, only on what data.
+        stored = _subjects(read_record(folder / PROVENANCE_FILE).get("config", {}))
+        is_own = not stored or any(each in stored for each in _subjects(portable_config(config)))
+    elif owner := earlier.get("config_file"):
+        is_moved = not Path(owner).exists()
+        is_own = owner == config_file(config) or is_moved or earlier.get("config") == current
+    else:
+        is_own = _subjects(earlier.get("config", {})) == _subjects(current)
+    if not is_own:
+        raise InputError(
+            f"{folder} holds the results of {owner or 'a run on other data or another target'}, "
+            "which has the same name. Give one another name, as with --set name=NAME, use another "
+            "--out, or delete the folder."
+        )
 
 
-def _subject(config: dict) -> list:
+def _subjects(config: dict) -> list:
+    """What identifies each data set of a recorded config."""
     keys = ("name", "path", "uci", "openml", "target")
     return [[spec.get(key) for key in keys] for spec in config.get("dataset", ())]
 
@@ -144,18 +142,11 @@ def _say_what_was_replaced(folder: Path, stored: dict, current: dict) -> None:
 
 def _our_files(folder: Path) -> set[str]:
     """What an earlier run wrote there, as opposed to what the user has added."""
-    figures = read_record(folder / PROVENANCE_FILE).get("figures", ())
-    return {path.name for path in folder.glob("*") if path.name in (*USUAL_FILES, *figures)}
+    record = read_record(folder / PROVENANCE_FILE)
+    # Format 1 listed only its figures.
+    names = record.get("files") or [*_FORMAT_1_FILES, *record.get("figures", ())]
+    return {path.name for path in folder.glob("*") if path.name in names}
 
 
 def _replace(folder: Path, files: dict[str, bytes]) -> None:
-    stale = _our_files(folder) - set(files)
-    write_together(folder, files)
-    _remove(folder, stale)
-
-
-def _remove(folder: Path, names: Iterable[str]) -> None:
-    for name in names:
-        (folder / name).unlink()
-    with suppress(OSError):
-        folder.rmdir()
+    write_together(folder, files, stale=sorted(_our_files(folder) - set(files)))

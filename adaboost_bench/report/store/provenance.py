@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, fields
 from datetime import UTC, datetime
 from os.path import realpath
@@ -12,6 +13,8 @@ from adaboost_bench.config.schema import Config
 from adaboost_bench.experiment.results import Fit, Results
 from adaboost_bench.report.analysis.cases import leaks, missing_models, titled
 
+# Of the results folder. Format 1 has no number, and lists its figures in place of all its files.
+FOLDER_FORMAT = 2
 PROVENANCE_FILE = "provenance.json"
 RUN_FILE = "run.json"
 _PATH_KEYS = ("path", "test_path")
@@ -34,16 +37,22 @@ def config_file(config: Config) -> str | None:
     return str(path.resolve()) if path.is_file() else None
 
 
+def portable_config(config: Config) -> dict[str, Any]:
+    """The keys that decide the scores, with files named without their folders."""
+    record = full_config(config)
+    for key in ("description", "published", "claims"):
+        del record[key]
+    for spec in record["dataset"]:
+        spec.update({key: Path(spec[key]).name for key in _PATH_KEYS if spec[key]})
+    return record
+
+
 def provenance(results: Results) -> dict[str, Any]:
     """All that decides the scores, with no time and no folder, so that git can track it."""
-    config = full_config(results.config)
-    for key in ("description", "published", "claims"):
-        del config[key]
-    for spec in config["dataset"]:
-        spec.update({key: Path(spec[key]).name for key in _PATH_KEYS if spec[key]})
     return {
+        "format": FOLDER_FORMAT,
         "title": titled(results.config.name, leaks(results)),
-        "config": config,
+        "config": portable_config(results.config),
         "data": {
             name: {"checksum": data.checksum, "files": data.files}
             for name, data in results.datasets.items()
@@ -77,6 +86,14 @@ def read_record(path: Path) -> dict[str, Any]:
     except (OSError, ValueError):
         return {}
     return record if isinstance(record, dict) else {}
+
+
+def read_provenance(folder: Path) -> dict[str, Any]:
+    """A stored record, in which config keys that did not yet exist have their defaults."""
+    record = read_record(folder / PROVENANCE_FILE)
+    with suppress(KeyError, ValueError):
+        record["config"] = portable_config(Config.model_validate(record["config"]))
+    return record
 
 
 def differences(stored: dict[str, Any], current: dict[str, Any], part: str) -> list[str]:

@@ -7,12 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from adaboost_bench.config.loading import shipped_configs
+from adaboost_bench.files import write_together
 from adaboost_bench.report.analysis.cases import leaks
 from adaboost_bench.report.analysis.published import MARGIN
-from adaboost_bench.report.document import Block, Bullets, Heading, Image, Paragraph, Table
+from adaboost_bench.report.document import Block, Bullets, Heading, Image, Paragraph, TextTable
 from adaboost_bench.report.render.markdown import to_markdown
 from adaboost_bench.report.report import Report
-from adaboost_bench.report.store.folder import locked, write_together
+from adaboost_bench.report.store.folder import locked
 
 # In the order of the page, which puts Yelp's real figures before the leak.
 _PAPER_CONFIGS = (
@@ -46,7 +47,7 @@ def tally(reports: Sequence[Report]) -> list[Block]:
     leaked = [report.results.config.name for report in reports if leaks(report.results)]
     return [
         Paragraph(f"{reproduced} of the {total} published cells reproduce within {MARGIN}."),
-        Table(
+        TextTable(
             "",
             ["table", "counted from", "reproduce", "cells"],
             rows,
@@ -76,9 +77,8 @@ def write_readme(out: Path, written: Mapping[Report, Path], problems: Sequence[s
     full, partial = out / "README.md", out / "README.partial.md"
     with locked(out):
         path = partial if problems and full.exists() else full
-        write_together(out, {path.name: to_markdown(blocks).encode()})
-        if path == full:
-            partial.unlink(missing_ok=True)
+        stale = [partial.name] if path == full else []
+        write_together(out, {path.name: to_markdown(blocks).encode()}, stale)
     return path
 
 

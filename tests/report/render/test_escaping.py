@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from adaboost_bench.report.document import Bullets, Heading, Paragraph, Table
+from adaboost_bench.report.document import Bullets, Heading, Paragraph, TextTable
 from adaboost_bench.report.render.escaping import latex, visible
 from adaboost_bench.report.render.markdown import to_markdown
 
@@ -18,7 +18,7 @@ texts = st.lists(st.sampled_from(PIECES), min_size=1).map("".join).filter(str.st
 @example("- - -")
 @example("--")
 def test_markdown_reads_back_as_the_same_plain_text(text):
-    blocks = [Heading(text), Paragraph(text), Bullets([text]), Table("", [text], [[text]])]
+    blocks = [Heading(text), Paragraph(text), Bullets([text]), TextTable("", [text], [[text]])]
     tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(to_markdown(blocks))
     read = [[(c.type, c.content) for c in t.children] for t in tokens if t.type == "inline"]
     assert read == [[("text", visible(text).strip())]] * 5

@@ -1,7 +1,7 @@
 import pytest
 
-from adaboost_bench.report.document import Table
-from adaboost_bench.report.render.markdown import to_latex
+from adaboost_bench.report.document import TextTable
+from adaboost_bench.report.render.latex import to_latex
 from adaboost_bench.report.render.terminal import abridged, show
 from tests.report.made_up import fits, report_of
 
@@ -73,13 +73,13 @@ def test_a_published_cell_reproduces_within_the_margin(published, reproduced):
 def test_a_narrow_terminal_loses_no_figure(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "40")
     figures = [f"0.{number}" for number in range(100, 130)]
-    show([Table("", ["model", *["accuracy"] * 30], [["long_name_" * 5, *figures]])])
+    show([TextTable("", ["model", *["accuracy"] * 30], [["long_name_" * 5, *figures]])])
     printed = capsys.readouterr().out
     assert max(map(len, printed.splitlines())) <= 40
     assert [word for word in printed.split() if word.startswith("0.")] == figures
 
 
 def test_a_very_long_table_is_cut_with_a_note():
-    table = abridged(Table("", ["model"], [["svm"]] * 1000))
+    table = abridged(TextTable("", ["model"], [["svm"]] * 1000))
     assert len(table.rows) == 150
     assert "first 150 of 1,000 rows" in table.notes[0]

@@ -9,21 +9,12 @@ import pandas as pd
 from adaboost_bench.deploy.predicting import spreadsheet_safe
 from adaboost_bench.report.render.escaping import visible
 from adaboost_bench.report.render.html import to_html
-from adaboost_bench.report.render.markdown import to_latex, to_markdown
+from adaboost_bench.report.render.latex import to_latex
+from adaboost_bench.report.render.markdown import to_markdown
 from adaboost_bench.report.report import Report
 from adaboost_bench.report.store.provenance import PROVENANCE_FILE, RUN_FILE, provenance, run_record
 
 SUMMARY_FILE = "summary.csv"
-USUAL_FILES = (
-    SUMMARY_FILE,
-    "folds.csv",
-    "published.csv",
-    "table.md",
-    "table.tex",
-    "report.html",
-    RUN_FILE,
-    PROVENANCE_FILE,
-)
 
 
 def result_files(report: Report, folder: Path) -> dict[str, bytes]:
@@ -37,8 +28,9 @@ def result_files(report: Report, folder: Path) -> dict[str, bytes]:
         "table.tex": to_latex(report.score_tables(timed=False)),
         "report.html": to_html(report.title, report.page(), images),
         RUN_FILE: _to_json(run_record(report.results, folder)),
-        PROVENANCE_FILE: _to_json(provenance(report.results) | {"figures": list(images)}),
     }
+    names = [*images, *texts, PROVENANCE_FILE]
+    texts[PROVENANCE_FILE] = _to_json(provenance(report.results) | {"files": names})
     return images | {name: text.encode(errors="backslashreplace") for name, text in texts.items()}
 
 
