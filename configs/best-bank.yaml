@@ -10,6 +10,7 @@ algorithm:
   smoothing: 100
   subsample: 0.8
   threshold: f1
+  preprocess: {categorical: onehot}
 baselines:
   - {model: random_forest, preprocess: {class_weight: balanced}}
   - {model: lightgbm, optional: true, preprocess: {class_weight: balanced}}

@@ -8,7 +8,8 @@ algorithm:
 baselines:
   - {model: bagging, n_estimators: 10}
   # The paper's "AdaBoost" may be Weka's default of ten stumps, or C4.5 boosted by resampling.
-  - {model: adaboost_m1, name: adaboost_stumps, n_estimators: 10, max_depth: 1}
+  - {model: adaboost_m1, name: adaboost_stumps, n_estimators: 10, max_depth: 1,
+     preprocess: {categorical: onehot}}
   - {model: adaboost_m1, name: adaboost_resampling, estimator: c45, n_estimators: 10, resample: true}
 sweep:
   evaluation.test_size: [0.8, 0.6, 0.4, 0.2]

@@ -11,7 +11,8 @@ algorithm:
   - {model: adaboost_mds, name: mds_random, relevance: random}
 baselines:
   # The paper's "AdaBoost" may be Weka's default of ten stumps, or C4.5 boosted by resampling.
-  - {model: adaboost_m1, name: adaboost_stumps, n_estimators: 10, max_depth: 1}
+  - {model: adaboost_m1, name: adaboost_stumps, n_estimators: 10, max_depth: 1,
+     preprocess: {categorical: onehot}}
   - {model: adaboost_m1, name: adaboost_resampling, estimator: c45, n_estimators: 10, resample: true}
   - {model: adaboost_m1, name: adjusted_adaboost, estimator: c45, n_estimators: 10}
 sweep:

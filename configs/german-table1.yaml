@@ -17,7 +17,8 @@ baselines:
   - {model: logistic_regression, max_iter: 1000}
   - {model: bagging, n_estimators: 10}
   # The paper's "AdaBoost" may be Weka's default of ten stumps, or C4.5 boosted by resampling.
-  - {model: adaboost_m1, name: adaboost_stumps, n_estimators: 10, max_depth: 1}
+  - {model: adaboost_m1, name: adaboost_stumps, n_estimators: 10, max_depth: 1,
+     preprocess: {categorical: onehot}}
   - {model: adaboost_m1, name: adaboost_resampling, estimator: c45, n_estimators: 10, resample: true}
 claims:
   - text: The ensembles have lower error than the single classifiers.
