@@ -3,16 +3,12 @@
 import hashlib
 
 import numpy as np
-import pandas as pd
 
 from adaboost_bench.datasets.dataset import Dataset, Unlabelled
-from adaboost_bench.datasets.leaks import (
-    check_target_copies,
-    identifier_reason,
-    lookalike_notice,
-    many_values_notices,
-    twin_groups,
-)
+from adaboost_bench.datasets.leaks import lookalike_notice
+from adaboost_bench.datasets.leaks.copies import check_target_copies
+from adaboost_bench.datasets.leaks.identifiers import identifier_reason, many_values_notices
+from adaboost_bench.datasets.leaks.relations import Relations
 from adaboost_bench.datasets.readers.reading import (
     as_nominal,
 )
@@ -20,8 +16,10 @@ from adaboost_bench.datasets.sources import Source, open_source
 from adaboost_bench.datasets.spec import DatasetSpec
 from adaboost_bench.datasets.table import (
     Matrix,
+    Table,
     find_columns,
     listing,
+    match_names,
     quoted,
     row_major,
 )
@@ -57,9 +55,12 @@ def _prepare(source: Source, spec: DatasetSpec) -> Dataset:
     targets = find_columns(source.table.targets, names, "the target")
     nominal = _nominal_columns(source, spec)
     group = find_columns(spec.group_columns, names, "the `group`")
-    kept = {names[index] for index in find_columns(spec.keep, names, "named under `keep`")}
-    if set(targets) & set(group):
-        raise InputError("a target cannot be the `group`.")
+    order = find_columns(spec.order_columns, names, "the `order`")
+    weight = find_columns([spec.weight] if spec.weight else [], names, "the `weight`")
+    kept = set(find_columns(spec.keep, names, "named under `keep`"))
+    for key, columns in {"group": group, "order": order, "weight": weight}.items():
+        if set(targets) & set(columns):
+            raise InputError(f"a target cannot be the `{key}`.")
 
     is_declared = targets[0] in nominal
     source.table = as_nominal(source.table, [*targets, *nominal])
@@ -67,26 +68,35 @@ def _prepare(source: Source, spec: DatasetSpec) -> Dataset:
     table, notices = source.table, source.notices
     test_rows = np.flatnonzero(source.is_test) if source.is_test.any() else None
 
-    excluded = {*targets, *group}
-    used = _without_identifiers(source, [i for i in range(len(names)) if i not in excluded], kept)
+    weights = _row_weights(table, weight[0], source.is_test) if weight else None
+    # A column under `drop` is still here if it is the `order`.
+    excluded = {*targets, *group, *weight, *match_names(spec.drop, names)}
+    candidates = [index for index in range(len(names)) if index not in excluded]
+    used = _without_identifiers(source, candidates, kept)
+    relations = Relations(table, y, source.is_test, used, set(candidates))
+    relations.settle_groups(group[0] if group else spec.group, kept)
+    relations.settle_order(order[0] if order else spec.order)
+    used, checks = relations.features, ["identifiers", *relations.checks]
+
     inputs = table.take_columns(used)
-    checked = [feature for feature in inputs.features if feature.name not in kept]
+    checked = [table.features[index] for index in used if index not in kept]
     notices += many_values_notices(checked, len(y))
     for feature in checked:
         notices += lookalike_notice(f"In column {quoted(feature.name)}, the values", feature.values)
     target_names = tuple(names[index] for index in targets)
     if not spec.leak_targets:
-        notices += check_target_copies(inputs, y, target_names, kept)
-    groups = _group_ids(table.column(group[0])) if group else None
-    if spec.group == "auto":
-        groups, about_twins = twin_groups(inputs.cells, test_rows)
-        notices += about_twins
+        checks.insert(0, "features that give the target away")
+        notices += check_target_copies(inputs, y, target_names, {names[index] for index in kept})
+    notices += relations.notices
     if spec.leak_targets:
         inputs = table.take_columns(sorted(used + targets))
         notices.append("The targets are among the features: the scores show a leak, not a result.")
 
     X, positive = row_major(inputs.cells), positive_class(classes, y, spec.positive)
     description = (inputs.features, classes, target_names, positive)
+    arrays = [y, test_rows, relations.groups]
+    if relations.order is not None or weights is not None:
+        arrays += [relations.order, weights]
     return Dataset(
         name=spec.label,
         X=X,
@@ -94,13 +104,16 @@ def _prepare(source: Source, spec: DatasetSpec) -> Dataset:
         features=inputs.features,
         classes=classes,
         targets=target_names,
-        checksum=_checksum(description, X, y, test_rows, groups),
+        checksum=_checksum(description, X, *arrays),
         lines=table.lines,
         test_rows=test_rows,
-        groups=groups,
+        groups=relations.groups,
+        order=relations.order,
+        weights=weights,
         positive=positive,
         leaks_targets=spec.leak_targets,
         files=source.files,
+        checks=tuple(checks),
         notices=tuple(notices),
     )
 
@@ -109,7 +122,7 @@ def _nominal_columns(source: Source, spec: DatasetSpec) -> list[int]:
     return find_columns(spec.nominal, source.table.names, "named under `nominal`")
 
 
-def _without_identifiers(source: Source, candidates: list[int], kept: set[str]) -> list[int]:
+def _without_identifiers(source: Source, candidates: list[int], kept: set[int]) -> list[int]:
     if not candidates:
         raise InputError("no feature is left besides the target.")
     # A test file may count its rows afresh, so the training rows decide.
@@ -119,7 +132,7 @@ def _without_identifiers(source: Source, candidates: list[int], kept: set[str]) 
         index: reason
         for index, (feature, column) in enumerate(zip(table.features, columns, strict=True))
         if index in wanted
-        and feature.name not in kept
+        and index not in kept
         and (reason := identifier_reason(feature, column[rows], lines))
     }
     if len(reasons) == len(candidates):
@@ -132,11 +145,20 @@ def _without_identifiers(source: Source, candidates: list[int], kept: set[str]) 
     return [index for index in candidates if index not in reasons]
 
 
-def _group_ids(column: np.ndarray) -> np.ndarray:
-    """Number the groups. A row with no value is a group of its own."""
-    ids, distinct = pd.factorize(column)
-    ids[ids < 0] = len(distinct) + np.arange((ids < 0).sum())
-    return ids
+def _row_weights(table: Table, index: int, is_test: np.ndarray) -> np.ndarray:
+    feature, weights = table.features[index], table.column(index).copy()
+    subject = f"the `weight` column {quoted(feature.name)}"
+    if feature.kind != "number":
+        raise InputError(f"{subject} must hold numbers.")
+    weights[is_test & np.isnan(weights)] = 1  # test rows are not fitted, so they need none
+    if (is_wrong := ~(weights >= 0)).any():
+        raise InputError(
+            f"{subject} is empty or negative on line {listing(table.lines[is_wrong])}. "
+            "Give every row a weight of 0 or more."
+        )
+    if not weights[~is_test].any():
+        raise InputError(f"{subject} is 0 in every row, which leaves nothing to fit.")
+    return weights
 
 
 def _checksum(description: object, X: Matrix, *arrays: np.ndarray | None) -> str:

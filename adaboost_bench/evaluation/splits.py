@@ -1,4 +1,4 @@
-"""One test set and the folds of the rest, drawn over whole rows and whole groups."""
+"""One test set and the folds of the rest, drawn over whole groups and in order of time."""
 
 import warnings
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ import numpy as np
 from adaboost_bench.config.schema import Evaluation
 from adaboost_bench.datasets import Dataset
 from adaboost_bench.errors import InputError
+from adaboost_bench.evaluation.time_splits import folds_in_time, hold_out_latest
 
 DEFAULT_TEST_SIZE = 0.2
 
@@ -75,10 +76,17 @@ def make_splits(dataset: Dataset, rule: SplitRule) -> list[Split]:
     if rule.test_size is None:
         assert dataset.test_rows is not None
         rows, test = np.delete(rows, dataset.test_rows), {"test": dataset.test_rows}
+    elif rule.test_size and dataset.order is not None:
+        rows, test["test"] = hold_out_latest(dataset, rule.test_size, rule.seed)
     elif rule.test_size:
         rows, test["test"] = _hold_out(_Units(dataset, rows), rule)
     if not rule.folds:
         return [Split({"train": rows, **test})]
+    if dataset.order is not None and not np.ptp(dataset.order[rows]):
+        raise InputError(
+            "the training rows all have the same time, so no fold can validate on later rows. "
+            "Use `folds: 0`, or `order: none` under `dataset`"
+        )
     folds = make_folds(dataset, rows, rule.folds, rule.stratify_folds, rule.fold_seed)
     return [Split(fold.parts | test) for fold in folds]
 
@@ -86,8 +94,12 @@ def make_splits(dataset: Dataset, rule: SplitRule) -> list[Split]:
 def make_folds(
     dataset: Dataset, rows: np.ndarray, n_folds: int, stratify: bool, seed: int
 ) -> list[Split]:
+    """Divide `rows` for cross-validation. Rows that are all of one time are shuffled."""
     from sklearn.model_selection import KFold, StratifiedKFold
 
+    if dataset.order is not None and np.ptp(dataset.order[rows]):
+        pairs = folds_in_time(dataset, rows, n_folds, seed)
+        return [Split({"train": train, "validate": validate}) for train, validate in pairs]
     units = _Units(dataset, rows)
     if units.count < n_folds:
         raise InputError(f"{units} cannot make {n_folds} folds. Use fewer folds")
@@ -97,9 +109,8 @@ def make_folds(
     if len(np.unique(fold_of_unit)) < n_folds:
         can_stratify = stratify and units.y.ndim == 1 and np.bincount(units.y).max() >= n_folds
         splitter = StratifiedKFold if can_stratify else KFold
-        with warnings.catch_warnings(
-            action="ignore"
-        ):  # The run has its own notice of rare classes.
+        # The run has its own notice of rare classes.
+        with warnings.catch_warnings(action="ignore"):
             folds = splitter(n_folds, shuffle=True, random_state=seed).split(units.y, units.y)
             for fold, (_, held_out) in enumerate(folds):
                 fold_of_unit[held_out] = fold

@@ -80,7 +80,9 @@ def _add_attribute(header: Header, name: str, declaration: list[str], line: int)
         header.date_formats[len(header.features)] = _strptime_format(layout) or "ISO8601"
         feature = Feature(name, "date")
     elif kind == "{" and details[-1:] == ["}"]:
-        feature = Feature(name, "nominal", tuple(dict.fromkeys(map(unquote, details[:-1]))))
+        feature = Feature(
+            name, "nominal", tuple(dict.fromkeys(map(unquote, details[:-1]))), declared=True
+        )
     else:
         raise InputError(
             f"line {line}: the type of {quoted(name)} must be numeric, string, date or "

@@ -1,64 +1,20 @@
-"""Checks before any fit: features that give a target away, identifiers and twin rows."""
+"""Features that give a target away."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
 from adaboost_bench.datasets.feature import Feature
-from adaboost_bench.datasets.table import Matrix, Table, fold, listing, quoted
+from adaboost_bench.datasets.table import Table, listing, quoted
 from adaboost_bench.errors import InputError
 
 MIN_ROWS_PER_VALUE = 30
 MIN_ROWS_FOR_NOTICE = 5
 # A feature "almost perfectly" predicts a target if it leaves this share of the majority's errors.
 NEARLY_PERFECT = 0.05
-# In fewer rows, distinct or shuffled values can be chance.
-MIN_ROWS_FOR_PATTERN = 20
 SAMPLE_ROWS = 4_000
 SAMPLE_CELLS = 200_000
-
-
-def identifier_reason(feature: Feature, column: np.ndarray, lines: np.ndarray) -> str | None:
-    """Say why a column only names its rows, if it does."""
-    if feature.kind == "nominal" and len(feature.values) > 1:
-        present = column[~np.isnan(column)]
-        is_enough = len(present) >= min(len(column), MIN_ROWS_FOR_PATTERN)
-        if is_enough and len(feature.values) >= len(present) == len(np.unique(present)):
-            return "its values are all distinct"
-    if feature.kind == "number" and _counts_rows(column, lines):
-        return "it counts the rows"
-    return None
-
-
-def many_values_notices(features: Sequence[Feature], n_rows: int) -> list[str]:
-    return [
-        f"Column {quoted(feature.name)} has {len(feature.values):,} values in {n_rows:,} rows, "
-        "which few models can learn from. Consider listing it under `drop`."
-        for feature in features
-        if len(feature.values) > max(n_rows / 2, 100)
-    ]
-
-
-def lookalike_notice(subject: str, values: Sequence[str]) -> list[str]:
-    """Point out values that may be one value, typed in several ways."""
-    folded = list(map(fold, values))
-    counts = Counter(folded)
-    alike = [value for key, value in sorted(zip(folded, values, strict=True)) if counts[key] > 1]
-    if not alike:
-        return []
-    return [f"{subject} {listing(alike)} differ only in case or spacing, and are kept apart."]
-
-
-def _counts_rows(column: np.ndarray, lines: np.ndarray) -> bool:
-    if len(column) < 3 or not column[0].is_integer() or not 0 < np.ptp(column) <= np.ptp(lines):
-        return False
-    steps = np.diff(column)
-    # Rows that were left out leave the same gaps in the count as in the lines.
-    if ((steps == 1) | (steps == np.diff(lines))).all():
-        return True
-    return len(column) >= MIN_ROWS_FOR_PATTERN and bool((np.diff(np.sort(column)) == 1).all())
 
 
 def check_target_copies(
@@ -132,34 +88,3 @@ def _predicts_nearly(counts: np.ndarray, errors: np.ndarray, feature: Feature) -
         size = (np.diff(counts.argmax(axis=2), axis=0) != 0).sum(axis=0)
     baseline = totals.sum(axis=1) - totals.max(axis=1)
     return (errors + size < NEARLY_PERFECT * baseline) & (baseline >= MIN_ROWS_FOR_NOTICE)
-
-
-def twin_groups(X: Matrix, test_rows: np.ndarray | None) -> tuple[np.ndarray | None, list[str]]:
-    """Give rows with identical features one id, unless repeats are the nature of the data."""
-    groups, distinct = pd.factorize(_row_hashes(X))
-    if len(distinct) == len(groups) or len(distinct) < len(groups) / 2:
-        return None, []
-    n_twins = (np.bincount(groups)[groups] > 1).sum()
-    notice = (
-        f"{n_twins:,} rows have a twin with the same features. Twins stay on one side of every "
-        "split; `group: none` lets them part."
-    )
-    if test_rows is not None:
-        n_crossing = np.isin(groups[test_rows], np.delete(groups, test_rows)).sum()
-        if n_crossing:
-            notice += f" The given test set is kept, though {n_crossing:,} of its rows have one."
-    return groups, [notice]
-
-
-def _row_hashes(X: Matrix) -> np.ndarray:
-    """Sum a 64-bit hash of each (column, value). Zeros may be left out of every row alike."""
-
-    def mix(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        bits = np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)
-        return pd.util.hash_array(pd.util.hash_array(bits) + columns.astype(np.uint64))
-
-    if isinstance(X, np.ndarray):
-        hashes = (mix(column, np.array([index])) for index, column in enumerate(X.T))
-        return sum(hashes, np.zeros(len(X), np.uint64))
-    sums = np.append(np.uint64(0), np.cumsum(mix(X.data, X.indices)))
-    return np.diff(sums[X.indptr])

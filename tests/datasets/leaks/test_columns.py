@@ -1,11 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
-from scipy import sparse
 
-from adaboost_bench.datasets.leaks import twin_groups
 from tests.datasets.helpers import csv_text, load, names, noticed, refusal
 
 
@@ -53,17 +48,41 @@ def test_a_feature_that_nearly_gives_the_target_away_gets_a_notice(table, y, fea
         ([f"c{index}" for index in range(40)], True),
         (range(1001, 1041), True),
         ([index * 7 % 40 for index in range(40)], True),
-        (range(0, 80, 2), False),
+        (range(0, 80, 2), True),
+        ([900 - index**2 // 2 - index for index in range(40)], True),
+        ([index * 7 % 40 * 3 for index in range(40)], False),
         ([index + 0.5 for index in range(40)], False),
-        ([f"c{index}" for index in [0, *range(39)]], False),
+        ([f"c{index}" for index in [0, *range(39)]], True),
+        ([f"c{index % 30}" for index in range(40)], False),
     ],
-    ids=["text", "counter", "shuffled counter", "even numbers", "fractions", "one repeat"],
+    ids=[
+        "text",
+        "counter",
+        "shuffled counter",
+        "rising",
+        "falling",
+        "amounts",
+        "fractions",
+        "one repeat",
+        "many repeats",
+    ],
 )
 def test_identifiers_are_left_out_unless_kept(table, column, is_identifier):
-    path = table("aabb" * 10, key=column)
+    path = table("aabb" * 10, tag=column)
     data = load(path, target="y")
-    assert ("key" not in names(data)) == noticed(data, "'key'", "identifier") == is_identifier
-    assert "key" in names(load(path, target="y", keep="key"))
+    assert ("tag" not in names(data)) == noticed(data, "'tag'", "identifier") == is_identifier
+    assert "tag" in names(load(path, target="y", keep="tag"))
+
+
+@pytest.mark.parametrize(
+    ("name", "is_identifier"),
+    [("CustomerID", True), ("order_no", True), ("userid", True), ("paid", False), ("num_x", False)],
+)
+def test_shuffled_whole_numbers_are_an_identifier_by_their_name(table, name, is_identifier):
+    numbers = np.random.default_rng(1).choice(10**6, 300, replace=False)
+    numbers[7] = numbers[200]
+    data = load(table("aabb" * 75, **{name: numbers}), target="y")
+    assert (name not in names(data)) == is_identifier
 
 
 def test_a_counter_is_seen_across_a_row_that_was_left_out(table):
@@ -75,32 +94,38 @@ def test_a_counter_stays_if_it_is_the_only_feature(write):
     assert names(load(path, target="y")) == ["x"]
 
 
-def test_twins_are_grouped_unless_repeats_are_the_rule(write):
-    path = write(csv_text(x=[5, 7, 5, 9], y="abba"))
-    data = load(path, target="y")
-    assert data.groups.tolist() == [0, 1, 0, 2] and noticed(data, "2 rows have a twin")
-    assert load(path, target="y", group="none").groups is None
-    assert load(write(csv_text(x=[5, 7] * 3, y="aabbab")), target="y").groups is None
-
-
 def test_a_group_column_is_no_feature_and_keeps_long_ids_apart(table):
     ids = [10**18 + 1, 10**18 + 2, "", 10**18 + 1, ""]
     data = load(table("ababa", patient=ids), target="y", group="Patient")
     assert names(data) == ["noise"] and data.groups.tolist() == [0, 1, 2, 0, 3]
 
 
-@pytest.mark.parametrize("key", ["drop", "keep", "nominal", "group"])
+@pytest.mark.parametrize("key", ["drop", "keep", "nominal", "group", "order", "weight"])
 def test_a_misspelt_column_is_refused_under_any_key(table, key):
     assert "Did you mean 'noise'" in refusal(table("ab"), target="y", **{key: "nois"})
 
 
-@given(arrays(float, (12, 3), elements=st.sampled_from([0, -0.0, 1, 2, np.nan]), fill=st.nothing()))
-def test_twin_groups_equal_a_comparison_of_all_pairs(X):
-    same = np.array([[np.array_equal(a, b, equal_nan=True) for a in X] for b in X])
-    n_distinct = len(np.unique(same, axis=0))
-    for matrix in (X, sparse.csr_array(X)):
-        groups, _ = twin_groups(matrix, None)
-        if 6 <= n_distinct < 12:
-            assert np.array_equal(groups[:, None] == groups, same)
-        else:
-            assert groups is None
+def test_weights_are_no_feature_and_change_the_checksum(table):
+    data = load(table("abab", w=[1, 0, 2.5, 1]), target="y", weight="w")
+    assert names(data) == ["noise"] and data.weights.tolist() == [1, 0, 2.5, 1]
+    assert data.checksum != load(table("abab", w=[1, 0, 2, 1]), target="y", weight="w").checksum
+
+
+@pytest.mark.parametrize(
+    ("weights", "cause"),
+    [([1, -1, 1, 1], "line 3"), ([1, 1, "", 1], "line 4"), ([0] * 4, "is 0"), ("pqpq", "numbers")],
+)
+def test_bad_weights_are_refused(table, weights, cause):
+    assert cause in refusal(table("abab", w=weights), target="y", weight="w")
+
+
+@pytest.mark.parametrize("key", ["group", "order", "weight"])
+def test_the_target_has_no_second_role(table, key):
+    assert f"cannot be the `{key}`" in refusal(table([0, 1]), target="y", **{key: "y"})
+
+
+def test_only_the_checks_that_ran_are_listed(table):
+    path = table("abab")
+    skipped = set(load(path, target="y").checks)
+    skipped -= set(load(path, target="y", group="none", order="none").checks)
+    assert skipped == {"repeated rows", "customers or patients with several rows", "order in time"}

@@ -1,0 +1,42 @@
+"""What a column's name suggests. A name only says which statistical test a column must pass."""
+
+import re
+
+_PERSONS = (
+    "account|acct|applicant|author|borrower|client|cust|customer|donor|driver|employee|household|"
+    "individual|member|participant|patient|person|player|respondent|speaker|student|subj|subject|"
+    "user|visitor|writer"
+)
+_RECORDS = "case|event|invoice|item|obs|order|record|row|sample|session|ticket|transaction"
+_ID = "id|uid|uuid|guid|key|no|nr|nbr|num|number|ref|index|idx|serial"
+_TIME = "date|datetime|day|dt|epoch|month|period|quarter|step|t|time|timestamp|ts|week|year|yr"
+_EVENT = (
+    "at|calendar|created|event|fiscal|invoice|log|obs|observation|order|purchase|record|recorded|"
+    "sale|stamp|trade|trading|trans|transaction|txn|unix|utc|visit"
+)
+
+
+def _words(name: str) -> str:
+    """`CustomerID`, `customer_id` and `Customer Id` are all `customer id`."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower()))
+
+
+def names_an_id(name: str) -> bool:
+    """Such as `order_no`, or the unnamed first column in which R and pandas write row names."""
+    pattern = rf"(.* |{_PERSONS}|{_RECORDS})?({_ID})|id .*"
+    return name in ("column 1", "Unnamed: 0") or bool(re.fullmatch(pattern, _words(name)))
+
+
+def names_a_person(name: str) -> bool:
+    """Such as `patient`, `customer_id` or a bare `id`, but not `product_id` or `customer_age`."""
+    return bool(re.fullmatch(rf"({_PERSONS}) ?({_ID}|code|name)?|u?id", _words(name)))
+
+
+def names_the_time(name: str) -> bool:
+    """Such as `week` or `order_date`: when the row happened, and not `days_late` or `due_date`."""
+    pattern = rf"(({_EVENT}) ?)*({_TIME})( ?({_TIME}|{_EVENT}|{_ID}))*|created( at| on)?"
+    return bool(re.fullmatch(pattern, _words(name)))
+
+
+def names_a_birth(name: str) -> bool:
+    return bool(re.search(r"birth|\b(born|dob|yob|built)\b", _words(name)))
