@@ -9,12 +9,14 @@ from adaboost_bench.experiment.results import Results
 from adaboost_bench.metrics import FIT_SECONDS
 from adaboost_bench.report.analysis.cases import Case, by_dataset, cases_of, leaks, titled
 from adaboost_bench.report.analysis.claims import claim_tables
-from adaboost_bench.report.analysis.comparisons import Comparison, compare, rank_models
+from adaboost_bench.report.analysis.comparisons import Comparison, algorithm_baseline_pairs, compare
 from adaboost_bench.report.analysis.published import compare_published, published_tables
-from adaboost_bench.report.document import Block, Bullets, Heading, Image, Paragraph, TextTable
+from adaboost_bench.report.analysis.standings import Standing, pair_frame, standings_of
+from adaboost_bench.report.document import Block, Bullets, Heading, Paragraph, TextTable
+from adaboost_bench.report.render.chart import Chart
 from adaboost_bench.report.render.markdown import to_markdown
-from adaboost_bench.report.sections import diagnostics, tables, verdict
-from adaboost_bench.report.sections.figures import Figure, choose_figures
+from adaboost_bench.report.sections import comparison, diagnostics, tables, verdict
+from adaboost_bench.report.sections.figures import choose_figures
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,7 +24,8 @@ class Report:
     """What `adaboost_bench.run` returns. Printing it gives its tables as Markdown.
 
     summary, folds, published : DataFrames with the columns of the CSV files of those names.
-    comparisons : a DataFrame of each algorithm against each baseline.
+    comparisons : a DataFrame of each algorithm against each baseline, by data set.
+    across_datasets : comparison.csv as a DataFrame: each pair of models over all data sets.
     verdict : what they show, in words.
     failures : a sentence for each model that failed.
     results : the record of every fit.
@@ -52,6 +55,10 @@ class Report:
         columns = ["dataset", "algorithm", "baseline", "difference", "low", "high", "p", "outcome"]
         return pd.DataFrame(rows, columns=columns + self.results.sweep_keys)
 
+    @cached_property
+    def across_datasets(self) -> pd.DataFrame:
+        return pair_frame(self.results, self._standings)
+
     @property
     def verdict(self) -> str:
         return "\n".join(self._sentences)
@@ -69,8 +76,8 @@ class Report:
         return FIT_SECONDS in self.results.config.metrics
 
     @cached_property
-    def figures(self) -> list[Figure]:
-        return choose_figures(self.results, self._cases, self._ranks)
+    def figures(self) -> list[Chart]:
+        return choose_figures(self.results, self._cases, self._standings)
 
     def __repr__(self) -> str:
         return to_markdown(self.overview(timed=self.shows_times))
@@ -86,11 +93,16 @@ class Report:
     def claim_tables(self, *, timed: bool) -> list[TextTable]:
         return claim_tables(self.results, self._cases, timed=timed)
 
+    @cached_property
+    def standing_tables(self) -> list[TextTable]:
+        return [comparison.standing_table(self.results, each) for each in self._standings]
+
     def verdict_tables(self) -> list[TextTable]:
-        ranks = [] if self._ranks is None else [verdict.rank_table(self.results, self._ranks)]
+        if self._standings:
+            return self.standing_tables
         if len(self._cases) == 1 or not any(self._compared.values()):
-            return self._comparison_tables() + ranks
-        return [verdict.tally_table(self.results, list(self._compared.values())), *ranks]
+            return self._comparison_tables()
+        return [verdict.tally_table(self.results, list(self._compared.values()))]
 
     def verdict_blocks(self) -> list[Block]:
         return [Paragraph(sentence) for sentence in self._sentences]
@@ -116,7 +128,7 @@ class Report:
             "Failures": [Bullets(self.failures)] * bool(self.failures),
             "Scores": [*self.score_tables(timed=self.shows_times), *self.published_tables()],
             "Claims": self.claim_tables(timed=True),
-            "Figures": [Image(figure.file, figure.caption) for figure in self.figures],
+            "Figures": [chart.image() for chart in self.figures],
             "Tests": self._comparison_tables() if len(self._cases) > 1 else [],
             "Data": [
                 b for data in results.datasets.values() for b in diagnostics.data_blocks(data)
@@ -146,16 +158,15 @@ class Report:
 
     @cached_property
     def _compared(self) -> dict[Case, list[Comparison]]:
+        pairs = algorithm_baseline_pairs(self.results)
         return {
-            case: [] if case.data.leaks_targets else compare(self.results, case)
+            case: [] if case.data.leaks_targets else compare(self.results, case, pairs)
             for case in self._cases
         }
 
     @cached_property
-    def _ranks(self) -> pd.DataFrame | None:
-        if len(self._groups) == 1 or leaks(self.results):
-            return None
-        return rank_models(self.results, self._cases)
+    def _standings(self) -> list[Standing]:
+        return standings_of(self.results, self._cases) if len(self._groups) > 1 else []
 
     def _comparison_tables(self) -> list[TextTable]:
         return [
@@ -166,13 +177,12 @@ class Report:
 
     @cached_property
     def _sentences(self) -> list[str]:
-        if self._ranks is not None:
-            return [verdict.rank_verdict(self._ranks)]
+        if self._standings:
+            return [comparison.standing_verdict(standing) for standing in self._standings]
         return [self._sentence(group) for group in self._groups]
 
     def _sentence(self, group: list[Case]) -> str:
-        compared = [self._compared[case] for case in group]
         if len(group) > 1 and not group[0].data.leaks_targets:
-            return verdict.sweep_verdict(self.results, group, compared)
+            return verdict.sweep_verdict(self.results, {c: self._compared[c] for c in group})
         place = f"{group[0].data.name}: " if len(self._groups) > 1 else ""
-        return place + verdict.case_verdict(self.results, group[0], compared[0])
+        return place + verdict.case_verdict(self.results, group[0], self._compared[group[0]])

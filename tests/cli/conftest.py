@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from adaboost_bench.cli import main
-from adaboost_bench.report.render import plots
+from adaboost_bench.report.render import canvas
 
 CONFIG = """\
 dataset: {path: plants.csv, target: kind}
@@ -42,7 +42,7 @@ def cli(capsys):
 @pytest.fixture
 def no_drawing(monkeypatch):
     """Drawing is most of a small run's time, and most tests do not look at the figures."""
-    monkeypatch.setattr(plots, "render", lambda *_: b"")
+    monkeypatch.setattr(canvas, "render", lambda *_: {"png": b"", "pdf": b""})
 
 
 @pytest.fixture

@@ -41,7 +41,9 @@ def test_users_text_stays_text(run, cli, snapshot):
     assert "[/bold]" in inspected
     assert r"<img src=x> \x1b[2J" in inspected
     assert "\x1b" not in run.out + run.err + inspected
-    files = {name: text.decode() for name, text in snapshot().items() if name[-3:] != "png"}
+    files = {
+        name: text.decode() for name, text in snapshot().items() if name[-3:] not in ("png", "pdf")
+    }
     assert not re.search("<script|<img src=x|\x1b", files["report.html"] + files["table.md"])
     assert r"\bad" not in files["table.tex"]
     for name in ("summary.csv", "folds.csv", "published.csv"):

@@ -23,7 +23,7 @@ def test_a_run_prints_its_table_and_writes_its_files(cli, snapshot):
     files = snapshot()
     assert set(files) == {
         *("summary.csv", "folds.csv", "published.csv", "table.md", "table.tex"),
-        *("run.json", "provenance.json", "report.html", "scores.png"),
+        *("run.json", "provenance.json", "report.html", "scores.png", "scores.pdf"),
     }
     assert files["summary.csv"].startswith(b"dataset,model,split,metric,mean,std\n")
     assert files["folds.csv"].startswith(b"dataset,model,repeat,fold,split,metric,value\n")
@@ -48,7 +48,7 @@ def test_a_cached_run_imports_nothing_slow(cli):
     assert "9 reused" in log
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "pandas" in imported
-    assert not imported & {"matplotlib", "scipy.stats", "scikit_posthocs", "numba"}
+    assert not imported & {"matplotlib", "scipy.stats", "numba"}
 
 
 @pytest.mark.usefixtures("no_drawing")
@@ -95,7 +95,7 @@ class TestWithoutFigures:
         for name in ("table.md", "table.tex", "report.html", "run.json"):
             assert b"leaked" in snapshot()[name]
         assert all(
-            "leaked" in figure.title
+            "leaked" in figure.warning
             for figure in adaboost_bench.run(
                 "small.yaml", overrides="dataset.leak_targets=true"
             ).figures

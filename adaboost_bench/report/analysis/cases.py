@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from math import nan
+from math import isnan, nan
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import pandas as pd
 from adaboost_bench.config.schema import SPLITS
 from adaboost_bench.experiment.results import DataSummary, Fit, Results
 from adaboost_bench.metrics import FIT_SECONDS
+from adaboost_bench.report.wording import with_setting
 
 LEAK_WARNING = "targets leaked into the features, not a result"
 
@@ -31,7 +32,7 @@ class Case:
 
     @property
     def label(self) -> str:
-        return ", ".join([self.data.name, *(f"{k}={v}" for k, v in self.setting.items())])
+        return self.data.name + with_setting(self.setting)
 
     @property
     def models(self) -> list[str]:
@@ -50,6 +51,12 @@ class Case:
 
     def mean(self, model: str, split: str, metric: str) -> float:
         return self.scores.get((model, split, metric), (nan, nan))[0]
+
+    def is_best(self, model: str, split: str, metric: str, direction: int) -> bool:
+        """Whether no other model has a better score, to the three decimals that tables show."""
+        merits = {m: direction * round(self.mean(m, split, metric), 3) for m in self.models}
+        own = merits.get(model, nan)
+        return len(merits) > 1 and not isnan(own) and not any(m > own for m in merits.values())
 
     def values(self, model: str, split: str, metric: str) -> np.ndarray:
         """The score of each fit, by repeat and fold."""

@@ -1,21 +1,21 @@
-"""Each algorithm against each baseline, and all models over several data sets."""
+"""Test the difference between two models on one data set, fold by fold."""
 
 from dataclasses import dataclass
+from itertools import product
 from math import nan
 
 import numpy as np
-import pandas as pd
 
 from adaboost_bench.experiment.results import Results
 from adaboost_bench.report.analysis import significance
-from adaboost_bench.report.analysis.cases import Case, by_dataset, sign
+from adaboost_bench.report.analysis.cases import Case, sign
 
 
 @dataclass(frozen=True)
 class Comparison:
     """The algorithm's first metric minus the baseline's, on the held-out split of one case.
 
-    p : after Holm's correction within the case. Like the interval, NaN if no test is possible.
+    p : after Holm's correction over the pairs tested together. NaN if no test is possible.
     is_ahead : whether the difference favours the algorithm.
     """
 
@@ -44,15 +44,20 @@ def why_no_test(case: Case) -> str | None:
     return None
 
 
-def compare(results: Results, case: Case) -> list[Comparison]:
+def algorithm_baseline_pairs(results: Results) -> list[tuple[str, str]]:
+    algorithms = [name for name, model in results.models.items() if model.is_algorithm]
+    return list(product(algorithms, (name for name in results.models if name not in algorithms)))
+
+
+def compare(results: Results, case: Case, pairs: list[tuple[str, str]]) -> list[Comparison]:
+    """Test those of the pairs whose models both have scores."""
     metric = results.config.score_names[0]
     values = {model: case.values(model, case.held_out, metric) for model in case.models}
     # A metric such as ROC AUC has no value on a fold that holds one class.
     differences = {
         (algorithm, baseline): gaps[~np.isnan(gaps)]
-        for algorithm in case.models
-        for baseline in case.models
-        if results.models[algorithm].is_algorithm and not results.models[baseline].is_algorithm
+        for algorithm, baseline in pairs
+        if algorithm in values and baseline in values
         if not np.isnan(gaps := values[algorithm] - values[baseline]).all()
     }
     tests = [_test(case, gaps) for gaps in differences.values()]
@@ -69,20 +74,3 @@ def _test(case: Case, gaps: np.ndarray) -> significance.Difference:
     sizes = [fit.sizes for fit in case.fits[case.models[0]]]
     held_out, train = (sum(size[split] for size in sizes) for split in (case.held_out, "train"))
     return significance.corrected_t_test(gaps, held_out / train)
-
-
-def rank_models(results: Results, cases: list[Case]) -> pd.DataFrame | None:
-    """Ranks by data set (rows) and model, on the first metric averaged over any sweep.
-
-    Only data sets on which every model has a score count. None if there is nothing to rank.
-    """
-    metric = results.config.score_names[0]
-    means = [
-        {
-            model: np.mean([case.mean(model, case.held_out, metric) for case in group])
-            for model in results.models
-        }
-        for group in by_dataset(cases)
-    ]
-    scores = pd.DataFrame(means).dropna(axis="columns", how="all").dropna()
-    return significance.ranks(scores * sign(results, metric)) if min(scores.shape) > 1 else None

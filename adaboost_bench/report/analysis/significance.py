@@ -1,11 +1,14 @@
 """The statistical tests: two models on one data set, and several models on several."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 ALPHA = 0.05
+# Up to this many differences, SciPy too tries every choice of signs, but takes a second for it.
+_MOST_ENUMERATED = 13
 
 
 @dataclass(frozen=True)
@@ -51,15 +54,45 @@ def ranks(scores: pd.DataFrame) -> pd.DataFrame:
     return scores.round(10).rank(axis="columns", ascending=False)
 
 
-def friedman(ranked: pd.DataFrame) -> float:
-    """The p-value of Friedman's test that the models rank alike; for two, of the sign test."""
-    from scipy.stats import binomtest, friedmanchisquare
+def record(differences: np.ndarray) -> tuple[int, int, int]:
+    """Wins, ties and losses."""
+    wins, losses = int((differences > 0).sum()), int((differences < 0).sum())
+    return wins, len(differences) - wins - losses, losses
 
-    decided = ranked[ranked.nunique(axis="columns") > 1]
-    if decided.empty:
+
+def sign_test(wins: int, ties: int, losses: int) -> float:
+    """The two-sided p-value. Ties are split evenly and an odd one is dropped (Demšar, 2006)."""
+    from scipy.stats import binomtest
+
+    share = ties // 2
+    return float(binomtest(wins + share, wins + losses + 2 * share).pvalue) if wins + losses else 1
+
+
+def signed_ranks(differences: np.ndarray) -> np.ndarray:
+    """The ranks of the differences' sizes, with their signs. A zero counts for neither side."""
+    from scipy.stats import rankdata
+
+    return np.sign(differences) * rankdata(np.abs(differences))
+
+
+def wilcoxon(differences: np.ndarray) -> float:
+    """The two-sided p-value of the signed-rank test, with the ranks of zeros split evenly."""
+    from scipy import stats
+
+    if len(differences) > _MOST_ENUMERATED and differences.any():
+        return float(stats.wilcoxon(differences, zero_method="zsplit").pvalue)
+    ranked, sums = signed_ranks(differences), np.zeros(1)
+    for rank in ranked[ranked != 0]:
+        sums = np.concatenate([sums + rank, sums - rank])
+    return float(np.mean(np.abs(sums) >= abs(ranked.sum())))
+
+
+def friedman(ranked: pd.DataFrame) -> float:
+    """The p-value of Friedman's test that three or more models (columns) rank alike."""
+    from scipy.stats import friedmanchisquare
+
+    if (ranked.nunique(axis="columns") == 1).all():
         return 1.0
-    if ranked.shape[1] == 2:
-        return float(binomtest(int((decided.iloc[:, 0] == 1).sum()), len(decided)).pvalue)
     return float(friedmanchisquare(*ranked.to_numpy().T).pvalue)
 
 
@@ -69,3 +102,11 @@ def critical_difference(n_models: int, n_datasets: int) -> float:
 
     quantile = studentized_range.ppf(1 - ALPHA, n_models, np.inf)
     return float(quantile * np.sqrt(n_models * (n_models + 1) / (12 * n_datasets)))
+
+
+def cliques(mean_ranks: list[float], gap: float) -> list[tuple[int, int]]:
+    """The first and last index of each longest run of sorted ranks that lie within `gap`."""
+    first_of: dict[int, int] = {}
+    for first, rank in enumerate(mean_ranks):
+        first_of.setdefault(bisect_right(mean_ranks, rank + gap) - 1, first)
+    return [(first, last) for last, first in first_of.items() if first < last]

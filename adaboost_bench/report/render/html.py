@@ -22,6 +22,6 @@ def to_html(title: str, blocks: Sequence[Block], images: dict[str, bytes]) -> st
     return environment.get_template("page.html").render(
         title=title,
         blocks=blocks,
-        images={name: b64encode(png).decode() for name, png in images.items()},
+        images={name: b64encode(png).decode() for name, png in images.items() if ".png" in name},
         **{kind.__name__: kind for kind in (Bullets, Heading, Image, Paragraph)},
     )

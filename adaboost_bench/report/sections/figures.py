@@ -1,88 +1,76 @@
-"""Choose a run's few figures, and draw only those whose numbers have changed."""
+"""Choose a run's figures, and gather the numbers and the caption of each."""
 
-import json
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import asdict, dataclass
-from hashlib import sha256
-from importlib.resources import files
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 from math import nan
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from adaboost_bench.experiment.results import Results
 from adaboost_bench.report.analysis import significance
-from adaboost_bench.report.analysis.cases import Case, by_dataset, leaks, titled
+from adaboost_bench.report.analysis.cases import LEAK_WARNING, Case, by_dataset
+from adaboost_bench.report.analysis.standings import Standing
+from adaboost_bench.report.document import count, listing
 from adaboost_bench.report.render import plots
+from adaboost_bench.report.render.chart import Chart
 from adaboost_bench.report.render.escaping import visible
+from adaboost_bench.report.wording import capitalised, key_in_words, with_setting
 
 _MOST_PANELS = 3
-_MOST_DATASETS = 4  # with more, the ranks say it better than two figures for each
-_PNG_END = b"IEND\xaeB`\x82"
-_AXIS_LABELS = {"evaluation.test_size": "Training share (%)", "preprocess.top_features": "Features"}
+# With more data sets or settings than these, figures of each would be too many to look at.
+_MOST_DATASETS = 4
+_MOST_SETTINGS = 8
 
 
-@dataclass(frozen=True)
-class Figure:
-    """`data` holds the arguments of `draw`, as plain lists and dicts."""
-
-    file: str
-    title: str
-    caption: str
-    draw: Callable[..., None]
-    data: dict[str, Any]
-
-    def png(self, folder: Path) -> bytes:
-        """The file in `folder` if it is stamped with these numbers and code, else a new one."""
-        code = files(plots.__package__).joinpath("plots.py").read_text("utf-8")
-        stamp = sha256(json.dumps([self.title, self.data, code]).encode()).hexdigest()
-        with suppress(OSError):
-            earlier = (folder / self.file).read_bytes()
-            if stamp.encode() in earlier and earlier.endswith(_PNG_END):
-                return earlier
-        return plots.render(self.draw, self.title, self.data, stamp)
-
-
-def choose_figures(results: Results, cases: list[Case], ranks: pd.DataFrame | None) -> list[Figure]:
+def choose_figures(results: Results, cases: list[Case], standings: list[Standing]) -> list[Chart]:
     groups = by_dataset(case for case in cases if case.models)
-    figures = [] if ranks is None or ranks.shape[1] < 3 else [_ranks(results, ranks)]
+    charts = list(_across_datasets(results, standings))
     for number, group in enumerate(groups, 1):
-        tag = f"-{number}-{_slug(group[0].data.name)}" if len(groups) > 1 else ""
-        if len(results.sweep_keys) == 1:
-            figures.append(_curves(results, group, tag))
-        elif len(results.sweep_keys) == 2:
-            figures += _surfaces(results, group, tag)
-        elif not results.sweep_keys and len(groups) <= _MOST_DATASETS:
-            figures += [_spread(results, group[0], tag), *_boosting(group[0], tag)]
-    return figures
+        data = group[0].data
+        tag = f"-{number}-{_slug(data.name)}" if len(groups) > 1 else ""
+        warning = capitalised(LEAK_WARNING) if data.leaks_targets else ""
+        for chart in _of_dataset(results, group, in_detail=len(groups) <= _MOST_DATASETS):
+            kind, dash, rest = chart.name.partition("-")
+            charts.append(replace(chart, name=f"{kind}{tag}{dash}{rest}", warning=warning))
+    return charts
+
+
+def _across_datasets(results: Results, standings: list[Standing]) -> Iterator[Chart]:
+    if len(results.sweep_keys) == 1 and len(standings) > 1:
+        yield _rank_curves(results, standings)
+    for number, standing in enumerate(standings, 1):
+        if len(standing.models) > 2 and len(standings) <= _MOST_SETTINGS:
+            yield _critical_difference(standing, f"-{number}" * bool(standing.setting))
+
+
+def _of_dataset(results: Results, cases: list[Case], in_detail: bool) -> Iterator[Chart]:
+    if len(results.sweep_keys) == 1:
+        yield _curves(results, cases)
+    elif len(results.sweep_keys) == 2:
+        yield from _surfaces(results, cases)
+    elif not results.sweep_keys and in_detail:
+        yield _spread(results, cases[0])
+        yield from _boosting(cases[0])
 
 
 def _slug(name: str) -> str:
     return re.sub(r"[^a-z0-9_]+", "-", name.lower())[:40].strip("-")
 
 
-def _label(value: Any, most: int = 32) -> Any:
-    """Text as it fits on a figure; a number as it is."""
-    if not isinstance(value, str):
-        return value
-    text = visible(value)
+def _label(name: str, most: int = 28) -> str:
+    """A name as it fits on a figure."""
+    text = visible(name)
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
-
-
-def _title(case: Case, subject: str) -> str:
-    return titled(f"{_label(case.data.name)}: {subject}", case.data.leaks_targets)
 
 
 def _metrics(results: Results, case: Case) -> dict[str, str]:
     names = results.config.score_names[:_MOST_PANELS]
-    return {name: _label(case.data.metric_titles[name]) for name in names}
+    return {name: _label(case.data.metric_titles[name], 34) for name in names}
 
 
-def _spread(results: Results, case: Case, tag: str) -> Figure:
+def _spread(results: Results, case: Case) -> Chart:
     panels = [
         {
             "title": title,
@@ -94,12 +82,11 @@ def _spread(results: Results, case: Case, tag: str) -> Figure:
         for metric, title in _metrics(results, case).items()
     ]
     data = {"models": list(map(_label, case.models)), "panels": panels}
-    caption = "The score of every fit on held-out rows."
-    return Figure(f"scores{tag}.png", _title(case, "scores"), caption, plots.spread, data)
+    return Chart("scores", f"{case.label}: each fit's score on held-out rows.", plots.spread, data)
 
 
-def _boosting(case: Case, tag: str) -> Iterator[Figure]:
-    boosters = [
+def _boosting(case: Case) -> Iterator[Chart]:
+    boosters: list[dict] = [
         {
             "name": _label(model),
             "split": found.split,
@@ -109,49 +96,53 @@ def _boosting(case: Case, tag: str) -> Iterator[Figure]:
         for model in case.models
         if (found := case.fits[model][0].diagnostics) and found.curve
     ]
-    caption = (
-        "Left: the loss by round, and the theoretical bound on the training loss, which is "
-        "weighted by any class weights. Right: the margins. With one class a row, those below 0 "
-        "are wrongly classified; for label sets, a margin is the mean over a row's labels."
+    if not boosters:
+        return
+    caption = f"{case.label}: {listing([each['name'] for each in boosters])} on the first split. "
+    caption += "Left: the loss by round; any class weights count in the training loss. "
+    if any(not np.isnan(each["curve"]["bound"]).all() for each in boosters):
+        caption += "The dotted line is the theoretical bound on the training loss. "
+    caption += "Right: the margins. " + (
+        "A row's margin is the mean over its labels."
+        if case.data.is_multilabel
+        else "Rows with a margin below 0 are wrongly classified."
     )
-    if boosters:
-        title = _title(case, "boosting on the first split")
-        yield Figure(f"boosting{tag}.png", title, caption, plots.boosting, {"boosters": boosters})
+    yield Chart("boosting", caption, plots.boosting, {"boosters": boosters})
 
 
 def _axis(key: str, cases: list[Case]) -> tuple[str, dict[Any, Any]]:
     """A swept key's label, and what is shown for each of its values, in the order of the axis."""
     values = list(dict.fromkeys(case.setting[key] for case in cases))
-    label = _label(key.removeprefix("models.").removeprefix("*."))
+    label = _label(capitalised(key_in_words(key)), 48)
     if isinstance(values[0], str):
         return label, {value: _label(value, 16) for value in values}
     if key == "evaluation.test_size":
         shares = {value: round(100 - 100 * value, 6) for value in sorted(values, reverse=True)}
-        return _AXIS_LABELS[key], {k: int(v) if v == int(v) else v for k, v in shares.items()}
-    return _AXIS_LABELS.get(key, label), {value: value for value in sorted(values)}
+        return "Training share (%)", {k: int(v) if v == int(v) else v for k, v in shares.items()}
+    return label, {value: value for value in sorted(values)}
 
 
-def _curves(results: Results, cases: list[Case], tag: str) -> Figure:
+def _curves(results: Results, cases: list[Case]) -> Chart:
     (key,) = results.sweep_keys
     label, shown = _axis(key, cases)
     by_value = {case.setting[key]: case for case in cases}
-    splits = ["train"] * (len(results.models) <= 2) + [cases[0].held_out]
+    splits = [cases[0].held_out] + ["train"] * (len(results.models) <= 2)
 
     def line(model: str, split: str, metric: str) -> dict:
         scores = [by_value[value].scores.get((model, split, metric), (nan, nan)) for value in shown]
         mean, std = zip(*scores, strict=True)
-        return {"model": _label(model), "split": split, "mean": mean, "std": std}
+        return {"name": _label(model) + f", {split}" * (len(splits) > 1), "mean": mean, "std": std}
 
     panels = [
-        {"title": title, "lines": [line(m, s, metric) for m in results.models for s in splits]}
+        {"title": title, "lines": [line(m, s, metric) for s in splits for m in results.models]}
         for metric, title in _metrics(results, cases[0]).items()
     ]
     data = {"label": label, "values": list(shown.values()), "panels": panels}
-    title = _title(cases[0], "mean ± standard deviation")
-    return Figure(f"curves{tag}.png", title, f"Scores along {key}.", plots.curves, data)
+    caption = f"{cases[0].data.name}: mean ± standard deviation on {listing(splits)} rows."
+    return Chart("curves", caption, plots.curves, data)
 
 
-def _surfaces(results: Results, cases: list[Case], tag: str) -> Iterator[Figure]:
+def _surfaces(results: Results, cases: list[Case]) -> Iterator[Chart]:
     (x_label, xs), (y_label, ys) = (_axis(key, cases) for key in results.sweep_keys)
     metric, metric_title = next(iter(_metrics(results, cases[0]).items()))
     split = cases[0].held_out
@@ -170,19 +161,38 @@ def _surfaces(results: Results, cases: list[Case], tag: str) -> Iterator[Figure]
             "means": means,
             "limits": [float(np.nanmin(heights)) - 1e-3, float(np.nanmax(heights)) + 1e-3],
         }
-        title = _title(cases[0], f"{_label(model)}, mean on {split} rows")
-        caption = f"The surface of {model}. All models share one scale."
-        file = f"surface{tag}-{number}-{_slug(model)}.png"
-        yield Figure(file, title, caption, plots.surface, data)
+        caption = (
+            f"{cases[0].data.name}: {model}, mean on {split} rows. All models share one scale."
+        )
+        yield Chart(f"surface-{number}-{_slug(model)}", caption, plots.surface, data)
 
 
-def _ranks(results: Results, ranks: pd.DataFrame) -> Figure:
+def _critical_difference(standing: Standing, tag: str) -> Chart:
+    ranks = standing.mean_ranks.round(6).tolist()
+    gap = round(significance.critical_difference(len(ranks), len(standing.ranks)), 6)
     data = {
-        "models": [visible(model) for model in ranks.columns],
-        "ranks": ranks.to_numpy().tolist(),
-        "gap": round(significance.critical_difference(ranks.shape[1], len(ranks)), 6),
+        "models": [_label(str(model), 24) for model in standing.mean_ranks.index],
+        "ranks": ranks,
+        "gap": gap,
+        "cliques": significance.cliques(ranks, gap),
     }
-    subject = f"Ranks in {results.config.score_names[0]} over {len(ranks)} data sets"
-    caption = "The critical-difference diagram, by Nemenyi's test at the 5% level."
-    title = titled(subject, leaks(results))
-    return Figure("ranks.png", title, caption, plots.critical_difference, data)
+    caption = (
+        f"Mean rank in {standing.metric} over {count(len(standing.ranks), 'data set')}"
+        f"{with_setting(standing.setting)}; 1 is best. Bars join models that do not differ "
+        "significantly (Nemenyi test, 5% level)."
+    )
+    return Chart(f"ranks{tag}", caption, plots.critical_difference, data)
+
+
+def _rank_curves(results: Results, standings: list[Standing]) -> Chart:
+    (key,) = results.sweep_keys
+    label, shown = _axis(key, [standing.cases[0] for standing in standings])
+    ranks = {standing.setting[key]: standing.mean_ranks.to_dict() for standing in standings}
+    lines = [
+        {"name": _label(model), "mean": [ranks[v].get(model, nan) for v in shown], "std": 0}
+        for model in results.models
+    ]
+    panels = [{"title": "Mean rank (1 is best)", "lines": lines}]
+    data = {"label": label, "values": list(shown.values()), "panels": panels}
+    caption = f"Mean rank in {standings[0].metric} over the data sets, at each setting."
+    return Chart("rank-curves", caption, plots.curves, data)

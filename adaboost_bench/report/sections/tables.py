@@ -9,6 +9,7 @@ from adaboost_bench.experiment.results import Fit, Results
 from adaboost_bench.metrics import FIT_SECONDS
 from adaboost_bench.report.analysis.cases import Case, missing_models, sign, titled
 from adaboost_bench.report.document import Cell, TextTable, count, decimals, listing
+from adaboost_bench.report.wording import key_in_words
 
 MAJORITY_ROW = "(majority class)"
 _MARKS = {
@@ -29,7 +30,7 @@ def score_table(results: Results, cases: list[Case], *, timed: bool) -> TextTabl
         rows.append(_majority_row(cases[0], [""] * len(keys), columns))
     else:
         rows += [_majority_row(case, _setting(case), columns) for case in cases]
-    headers = [("", "model"), *(key.rpartition(".")[::2] for key in keys), *columns]
+    headers = [("", "model"), *(("", key_in_words(key)) for key in keys), *columns]
     return TextTable(
         title=titled(data.name, data.leaks_targets),
         groups=[group for group, _ in headers],
@@ -56,16 +57,10 @@ def _model_rows(results: Results, case: Case, columns: list[tuple[str, str]]) ->
 
 def _cell(results: Results, case: Case, model: str, split: str, metric: str) -> Cell:
     mean, std = case.scores.get((model, split, metric), (nan, nan))
-    direction = sign(results, metric)
-    others = [case.mean(other, split, metric) for other in case.models if other != model]
-    is_best = all(direction * round(mean, 3) >= direction * round(other, 3) for other in others)
+    is_best = split != "train" and case.is_best(model, split, metric, sign(results, metric))
     is_old_time = metric == FIT_SECONDS and any(fit.reused for fit in case.fits[model])
     detail = "" if isnan(std) else f"± {std:.3f}"
-    return Cell(
-        decimals(mean) + "*" * is_old_time,
-        detail,
-        bold=is_best and bool(others) and split != "train",
-    )
+    return Cell(decimals(mean) + "*" * is_old_time, detail, bold=is_best)
 
 
 def _majority_row(case: Case, setting: list[str], columns: list[tuple[str, str]]) -> list:

@@ -19,19 +19,30 @@ SUMMARY_FILE = "summary.csv"
 
 def result_files(report: Report, folder: Path) -> dict[str, bytes]:
     """By name. Only run.json, report.html and a table.md that asks for them hold times."""
-    images = {figure.file: figure.png(folder) for figure in report.figures}
+    images = {name: image for c in report.figures for name, image in c.files(folder).items()}
     texts = {
         SUMMARY_FILE: to_csv(report.summary),
         "folds.csv": to_csv(report.folds),
         **({} if report.published.empty else {"published.csv": to_csv(report.published)}),
         "table.md": to_markdown(report.overview(timed=report.shows_times)),
         "table.tex": to_latex(report.score_tables(timed=False)),
+        **_comparison_files(report),
         "report.html": to_html(report.title, report.page(), images),
         RUN_FILE: _to_json(run_record(report.results, folder)),
     }
     names = [*images, *texts, PROVENANCE_FILE]
     texts[PROVENANCE_FILE] = _to_json(provenance(report.results) | {"files": names})
     return images | {name: text.encode(errors="backslashreplace") for name, text in texts.items()}
+
+
+def _comparison_files(report: Report) -> dict[str, str]:
+    if not report.standing_tables:
+        return {}
+    return {
+        "comparison.csv": to_csv(report.across_datasets),
+        "comparison.md": to_markdown([*report.standing_tables, *report.verdict_blocks()]),
+        "comparison.tex": to_latex(report.standing_tables),
+    }
 
 
 def to_csv(frame: pd.DataFrame) -> str:

@@ -10,7 +10,7 @@ from adaboost_bench.config.loading import shipped_configs
 from adaboost_bench.files import write_together
 from adaboost_bench.report.analysis.cases import leaks
 from adaboost_bench.report.analysis.published import MARGIN
-from adaboost_bench.report.document import Block, Bullets, Heading, Image, Paragraph, TextTable
+from adaboost_bench.report.document import Block, Bullets, Heading, Paragraph, TextTable
 from adaboost_bench.report.render.markdown import to_markdown
 from adaboost_bench.report.report import Report
 from adaboost_bench.report.store.folder import locked
@@ -96,4 +96,4 @@ def _section(report: Report, folder: str) -> Iterator[Block]:
         yield from report.verdict_tables()
     yield from report.verdict_blocks()
     if report.results.sweep_keys or len(report.results.datasets) > 1:
-        yield from (Image(f"{folder}/{figure.file}", figure.title) for figure in report.figures)
+        yield from (chart.image(folder) for chart in report.figures)

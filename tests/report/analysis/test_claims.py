@@ -41,7 +41,7 @@ def test_a_claim_is_judged_by_the_scores(claim, held):
 
 def test_the_evidence_is_the_worst_comparison():
     assert judged(models="steady")[1] == (
-        f"True in 3 of 4 comparisons. Worst: steady has 0.820, steep 0.900 ({KEY}=8)."
+        "True in 3 of 4 comparisons. Worst: steady has 0.820, steep 0.900 (number of features 8)."
     )
 
 

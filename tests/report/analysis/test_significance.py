@@ -44,8 +44,34 @@ def test_critical_difference_is_that_of_demsar():
     assert significance.critical_difference(4, 14) == pytest.approx(1.25, abs=0.005)
 
 
-@pytest.mark.parametrize(
-    ("row", "p"), [([3, 2, 1], stats.chi2.sf(12, 2)), ([2, 1], 2 / 2**6), ([1, 1, 1], 1)]
-)
+@pytest.mark.parametrize(("row", "p"), [([3, 2, 1], stats.chi2.sf(12, 2)), ([1, 1, 1], 1)])
 def test_six_data_sets_that_agree(row, p):
     assert significance.friedman(significance.ranks(pd.DataFrame([row] * 6))) == pytest.approx(p)
+
+
+@pytest.mark.parametrize(
+    ("record", "wins", "n"), [((6, 0, 0), 6, 6), ((6, 20, 0), 16, 26), ((1, 5, 6), 3, 11)]
+)
+def test_the_sign_test_splits_ties_and_drops_an_odd_one(record, wins, n):
+    assert significance.sign_test(*record) == pytest.approx(stats.binomtest(wins, n).pvalue)
+
+
+@given(st.integers(0, 1000), st.integers(2, 60))
+def test_wilcoxon_is_scipys(seed, n_datasets):
+    gaps = np.random.default_rng(seed).normal(0.01, 0.02, n_datasets)
+    assert significance.wilcoxon(gaps) == pytest.approx(stats.wilcoxon(gaps).pvalue)
+
+
+@given(st.lists(st.integers(-3, 4), min_size=2, max_size=7).filter(any))
+def test_wilcoxon_is_scipys_with_zeros_and_equal_differences(gaps):
+    expected = stats.wilcoxon(gaps, zero_method="zsplit").pvalue
+    assert significance.wilcoxon(np.array(gaps)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("gaps", [[0] * 3, [0] * 30, [1] * 6 + [0] * 20])
+def test_wilcoxon_counts_ties_as_evidence_of_no_difference(gaps):
+    assert significance.wilcoxon(np.array(gaps)) > 0.05
+
+
+def test_cliques_are_the_longest_runs_within_the_gap():
+    assert significance.cliques([1, 1.5, 2, 2.4, 5], 1) == [(0, 2), (1, 3)]

@@ -3,7 +3,7 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
-from adaboost_bench.report.render import plots
+from adaboost_bench.report.render import canvas
 from tests.report.made_up import fits, report_of
 
 SHARE, FEATURES = "evaluation.test_size", "preprocess.top_features"
@@ -21,27 +21,29 @@ def swept(settings):
 
 
 def is_a_picture(figure, folder):
-    image = Image.open(BytesIO(figure.png(folder)))
-    return image.width == 1400 and len(image.getcolors(10**6)) > 50
+    png, pdf = figure.files(folder).values()
+    image = Image.open(BytesIO(png))
+    assert b"/Type3" not in pdf and b"/MediaBox [ 0 0 244.8 " in pdf
+    return image.width == 1020 and len(image.getcolors(10**6)) > 50
 
 
 def test_test_size_is_drawn_as_a_rising_training_share():
     (figure,) = swept([{SHARE: 0.2}, {SHARE: 0.8}]).figures
     assert (figure.data["label"], figure.data["values"]) == ("Training share (%)", [20, 80])
-    assert figure.data["panels"][0]["lines"][1]["mean"] == pytest.approx([0.555, 0.55])
+    assert figure.data["panels"][0]["lines"][0]["mean"] == pytest.approx([0.555, 0.55])
 
 
 @pytest.mark.parametrize("values", [[1], [1, 10, 1000], list(range(1, 15)), ["all", "$4$"]])
 def test_one_key_gives_curves(values, tmp_path):
     (figure,) = swept([{FEATURES: value} for value in values]).figures
-    assert figure.file == "curves.png"
+    assert figure.name == "curves"
     assert is_a_picture(figure, tmp_path)
 
 
 @pytest.mark.parametrize("shares", [[0.2, 0.4, 0.6], [0.2]])
 def test_two_keys_give_each_model_a_surface(shares, tmp_path):
     figures = swept([{FEATURES: n, SHARE: share} for n in (4, 8) for share in shares]).figures
-    assert [f.file for f in figures] == ["surface-1-ours.png", "surface-2-_-nosuchcommand.png"]
+    assert [f.name for f in figures] == ["surface-1-ours", "surface-2-_-nosuchcommand"]
     # The top row is the largest training share, which is the smallest test size.
     assert figures[0].data["means"][-1] == pytest.approx([0.55, 0.55 + len(shares) / 200])
     assert is_a_picture(figures[1], tmp_path)
@@ -50,16 +52,19 @@ def test_two_keys_give_each_model_a_surface(shares, tmp_path):
 def test_several_data_sets_give_a_critical_difference_diagram(tmp_path):
     groups = [fits(m, [i / 10], dataset=d) for d in "abcde" for i, m in enumerate(MODELS)]
     (figure,) = report_of(*groups).figures
-    assert figure.data["ranks"] == [[3, 2, 1]] * 5
+    assert figure.data["ranks"] == [1, 2, 3]
+    assert figure.data["models"] == MODELS[::-1]
+    assert figure.data["cliques"] == [(0, 1), (1, 2)]
     assert is_a_picture(figure, tmp_path)
 
 
 def test_a_figure_is_drawn_again_only_if_it_is_stale_or_damaged(tmp_path, monkeypatch):
     (figure,), (changed,) = (report_of(fits("ours", [0.9, last])).figures for last in (0.8, 0.7))
-    png = figure.png(tmp_path)
-    assert figure.png(tmp_path) == png
-    (tmp_path / figure.file).write_bytes(png)
-    monkeypatch.setattr(plots, "render", lambda *_: b"new")
-    assert (figure.png(tmp_path), changed.png(tmp_path)) == (png, b"new")
-    (tmp_path / figure.file).write_bytes(png[:-100])
-    assert figure.png(tmp_path) == b"new"
+    drawn = figure.files(tmp_path)
+    assert figure.files(tmp_path) == drawn
+    for name, content in drawn.items():
+        (tmp_path / name).write_bytes(content)
+    monkeypatch.setattr(canvas, "render", lambda *_: {"png": b"new"})
+    assert (figure.files(tmp_path), changed.files(tmp_path)) == (drawn, {"scores.png": b"new"})
+    (tmp_path / "scores.pdf").write_bytes(drawn["scores.pdf"][:-100])
+    assert figure.files(tmp_path) == {"scores.png": b"new"}

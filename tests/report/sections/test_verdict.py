@@ -1,3 +1,4 @@
+import re
 from math import nan
 
 import pytest
@@ -67,14 +68,30 @@ def test_a_leak_gets_no_verdict():
     assert report.comparisons.empty
 
 
-def test_several_data_sets_are_ranked():
-    scores = {"ours": HIGH, "close": NEAR, "weak": LOW}
-    groups = [fits(m, values, dataset=d) for d in "abcdefg" for m, values in scores.items()]
-    report = report_of(*groups)
-    assert report.verdict.startswith("Over 7 data sets ours has the best mean rank")
-    assert report.verdict.endswith("behind the best: weak.")
-    assert "| ours - weak | 7 | 0 | 0 |" in repr(report)
-    assert "| close | 2.00 |" in repr(report)
+@pytest.mark.parametrize("majority", [0.5, 0.99])
+@pytest.mark.parametrize("models", [["a"], ["a", "b"], ["a", "b", "c"]])
+@pytest.mark.parametrize(("datasets", "n_settings"), [("x", 0), ("x", 2), ("x", 7), ("tuvwxyz", 2)])
+def test_every_sentence_names_its_metric(majority, models, datasets, n_settings):
+    key, values = "preprocess.top_features", list(range(1, n_settings + 1))
+    groups = [
+        fits(model, scores, dataset=dataset, setting=setting)
+        for dataset in datasets
+        for setting in [{key: value} for value in values] or [{}]
+        for model, scores in zip(models, (LOW, HIGH, NEAR), strict=False)
+    ]
+    verdict = report_of(*groups, majority=majority, sweep={key: values} if values else {}).verdict
+    assert all("accuracy" in sentence for sentence in re.split(r"\.\s", verdict))
+
+
+def test_a_short_sweep_is_judged_at_each_setting():
+    key = "preprocess.top_features"
+    groups = [
+        fits(model, scores, setting={key: value})
+        for value, theirs in ((1, LOW), (2, NEAR))
+        for model, scores in (("ours", HIGH), ("svm", theirs))
+    ]
+    verdict = report_of(*groups, sweep={key: [1, 2]}).verdict
+    assert re.search("features 1, ours is ahead.*more than noise.*features 2, .*within", verdict)
 
 
 def test_a_sweep_never_picks_a_setting_by_test_rows():
@@ -85,5 +102,5 @@ def test_a_sweep_never_picks_a_setting_by_test_rows():
         ]
         return report_of(*groups, sweep={"models.ours.max_depth": [1, 2]}).verdict
 
-    assert "max_depth=2" in swept("validate")
-    assert "max_depth" not in swept("test")
+    assert "maximum depth of ours 2" in swept("validate")
+    assert "depth" not in swept("test")

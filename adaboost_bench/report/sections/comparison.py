@@ -1,0 +1,125 @@
+"""The table that papers print, data sets down and models across, and what it shows in words."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from math import isnan, nan
+
+from adaboost_bench.experiment.results import Results
+from adaboost_bench.report.analysis import significance
+from adaboost_bench.report.analysis.cases import Case, sign
+from adaboost_bench.report.analysis.comparisons import compare
+from adaboost_bench.report.analysis.standings import HeadToHead, Standing
+from adaboost_bench.report.document import Cell, TextTable, count, decimals, listing
+from adaboost_bench.report.wording import p_cell, p_clause, with_setting
+
+_OUTCOME_MARKS = {"better": "• ", "worse": "◦ "}
+_MOST_MODELS_WITH_SPREAD = 4
+
+
+def standing_table(results: Results, standing: Standing) -> TextTable:
+    """The marks and the closing rows set the first model against each of the others."""
+    first, pairs = standing.models[0], standing.pairs_of_first
+    ranks = standing.mean_ranks
+    closing: list[list] = [
+        [
+            "Mean rank",
+            *(Cell(f"{ranks[m]:.2f}", bold=ranks[m] == ranks.min()) for m in standing.models),
+        ],
+        ["Wins/ties/losses", "", *(f"{pair.wins}/{pair.ties}/{pair.losses}" for pair in pairs)],
+        ["Wilcoxon p (Holm)", "", *(p_cell(pair.p_adjusted) for pair in pairs)],
+    ]
+    return TextTable(
+        f"{results.metrics[standing.metric].name} on {count(len(standing.cases), 'data set')}"
+        + with_setting(standing.setting),
+        ["Data set", *standing.models],
+        [*(_dataset_row(results, standing, case) for case in standing.cases), *closing],
+        n_closing=len(closing),
+        notes=[
+            f"Means on held-out rows{', ± standard deviation' * _has_spread(standing)}. "
+            "The best in each row is bold.",
+            f"• marks a model that is significantly worse than {first}, and ◦ one that is "
+            "significantly better (corrected resampled t-test, Holm's correction within the row, "
+            f"p < {significance.ALPHA}).",
+            f"Wins, ties and losses are those of {first}. Wilcoxon's signed-rank test is "
+            f"corrected over {count(len(standing.pairs), 'pair')} of models.",
+            f"The ranks are over {count(len(standing.ranks), 'data set')} "
+            f"({_rank_test(standing)[1]}).",
+        ],
+    )
+
+
+def _has_spread(standing: Standing) -> bool:
+    return len(standing.models) <= _MOST_MODELS_WITH_SPREAD
+
+
+def _dataset_row(results: Results, standing: Standing, case: Case) -> list:
+    first, *others = standing.models
+    tests = compare(results, case, [(first, other) for other in others])
+    marks = {test.baseline: _OUTCOME_MARKS.get(test.outcome, "") for test in tests}
+    cells = []
+    for model in standing.models:
+        mean, std = case.scores.get((model, case.held_out, standing.metric), (nan, nan))
+        cells.append(
+            Cell(
+                marks.get(model, "") + decimals(mean) if model in case.models else "failed",
+                f"± {std:.3f}" if _has_spread(standing) and not isnan(std) else "",
+                bold=case.is_best(
+                    model, case.held_out, standing.metric, sign(results, standing.metric)
+                ),
+            )
+        )
+    return [case.data.name, *cells]
+
+
+def _rank_test(standing: Standing) -> tuple[float, str]:
+    """The p-value that the models rank alike, and a clause that gives it."""
+    if len(standing.models) == 2:
+        (pair,) = standing.pairs
+        name, p = "sign", significance.sign_test(pair.wins, pair.ties, pair.losses)
+    else:
+        name, p = "Friedman", significance.friedman(standing.ranks)
+    return p, f"{name} test, {p_clause(p)}"
+
+
+def standing_verdict(standing: Standing) -> str:
+    return " ".join([*_rank_sentences(standing), *_pair_sentences(standing)])
+
+
+def _rank_sentences(standing: Standing) -> Iterator[str]:
+    means, metric = standing.mean_ranks, standing.metric
+    leaders = [str(model) for model in means.index[means == means.min()]]
+    p, test = _rank_test(standing)
+    yield (
+        f"Over {len(standing.ranks)} data sets{with_setting(standing.setting)}, {listing(leaders)} "
+        f"{'has' if len(leaders) == 1 else 'share'} the best mean rank in {metric} "
+        f"({means.min():.2f}), and the differences in rank are "
+        f"{'more than' if p < significance.ALPHA else 'within'} noise ({test})."
+    )
+    if p < significance.ALPHA and len(means) > 2:
+        gap = significance.critical_difference(len(means), len(standing.ranks))
+        behind = [str(model) for model in means.index[means - means.min() > gap]]
+        yield (
+            f"In {metric}, {listing(behind) or 'no model'} {'rank' if len(behind) > 1 else 'ranks'}"
+            f" significantly below the best model (Nemenyi test, critical difference {gap:.2f})."
+        )
+
+
+def _pair_sentences(standing: Standing) -> Iterator[str]:
+    rivals = defaultdict(list)
+    for pair in standing.pairs_of_first:
+        rivals[_relation(standing, pair)].append(
+            f"{pair.other} ({count(pair.wins, 'win')}, {count(pair.ties, 'tie')}, "
+            f"{count(pair.losses, 'loss', 'losses')}; {p_clause(pair.p_adjusted)})"
+        )
+    for relation, others in rivals.items():
+        yield (
+            f"By Wilcoxon's test on {standing.metric}, {standing.models[0]} {relation} "
+            f"{listing(others)}."
+        )
+
+
+def _relation(standing: Standing, pair: HeadToHead) -> str:
+    if pair.p_adjusted >= significance.ALPHA:
+        return "does not differ significantly from"
+    is_ahead = significance.signed_ranks(standing.leads(pair.model, pair.other)).sum() > 0
+    return f"is significantly {'better' if is_ahead else 'worse'} than"
