@@ -33,8 +33,14 @@ __all__ = [
 ]
 
 
+def __dir__() -> list[str]:
+    return sorted({*__all__, "__version__", *(name for name in globals() if name.startswith("__"))})
+
+
 def __getattr__(name: str) -> Any:
     # Importing on first use keeps `adaboost-bench --help` from loading Numba and scikit-learn.
+    if name == "__version__":
+        return import_module("importlib.metadata").version("adaboost-bench")
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     home = "api" if name.islower() else "boosting"

@@ -20,6 +20,17 @@ _HOMES = {
 }
 
 
+def validate_params(estimator: Any) -> None:
+    """Raise ValueError for a parameter that breaks the estimator's own constraints."""
+    if hasattr(estimator, "_parameter_constraints"):
+        estimator._validate_params()
+
+
+def fitted_gamma(svc: Any) -> float:
+    """The number that an SVC's gamma="scale" or "auto" came to."""
+    return svc._gamma
+
+
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -4,8 +4,8 @@ import warnings
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import KW_ONLY, dataclass
-from functools import reduce
-from math import ceil
+from functools import cached_property, reduce
+from math import ceil, nan
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import accuracy_score
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from adaboost_bench.boosting.algorithms.c45 import C45
@@ -25,8 +25,9 @@ from adaboost_bench.boosting.estimator import (
     thread_count,
 )
 from adaboost_bench.boosting.inputs import Schema, Training
+from adaboost_bench.boosting.learners.display import public_model
+from adaboost_bench.boosting.learners.recipe import LearnerRecipe
 from adaboost_bench.boosting.loop import Distribution, History, Learner, boost
-from adaboost_bench.boosting.weak_learners import Recipe, public_model
 from adaboost_bench.sklearn_private import HasMethods, Interval, RealNotInt, StrOptions
 from adaboost_bench.trees.binary.learners import TreeSettings
 from adaboost_bench.trees.binary.predictor import Forest, Tree
@@ -47,24 +48,50 @@ _TREE_PARAMETERS = (
 
 @dataclass(eq=False, repr=False)
 class Booster(Estimator):
-    """The parameters and attributes that every booster has.
+    """The base of every booster. A subclass provides `_begin`.
 
-    estimator : "cart", "c45", or any classifier that takes sample weights. The next five
-        parameters apply to the named trees; a classifier brings its own.
-    max_depth : None for no limit. "auto" is the algorithm's own default.
-    min_samples_leaf : "auto" is 1, or 2 for C4.5.
-    min_weight_fraction_leaf : the least share of a round's weight that a leaf may have.
-    max_features : how many features each tree may test, drawn anew for every tree: a count, a
-        share, "sqrt", "log2", or None for all.
-    max_bins : None for exact splits, or the most values that a numeric column is reduced to.
-    n_estimators : the most rounds.
-    learning_rate : multiplies every vote, and so every step of the weights.
-    class_weight : None, "balanced" or a weight per class. It scales the starting weights.
-    n_jobs : threads within one fit; -1 for all cores. The model does not depend on it.
+    Parameters
+    ----------
+    estimator : {"cart", "c45"} or classifier
+        The weak learner. A classifier must take sample weights. It brings its own settings, so
+        the five that follow `learning_rate` are for the named trees only.
+    n_estimators : int
+        The most rounds.
+    learning_rate : float
+        Multiplies every vote, and so every step of the weights.
+    max_depth : int, None or "auto"
+        None is no limit. "auto" is the algorithm's own default.
+    min_samples_leaf : int or "auto"
+        The fewest rows in a leaf. "auto" is 1, or 2 for C4.5.
+    min_weight_fraction_leaf : float
+        The least share of a round's weight that a leaf may have.
+    max_features : int, float, {"sqrt", "log2", "auto"} or None
+        How many features each tree may test, drawn anew for every tree. None is all.
+    max_bins : int, None or "auto"
+        The most values that a numeric column is reduced to. None gives exact splits.
+    class_weight : None, "balanced" or dict
+        Multiplies each row's starting weight by that of its class.
+    random_state : int, RandomState or None
+        Seeds the rows and features that are drawn.
+    n_jobs : int or None
+        Threads within one fit; -1 for all cores. The model does not depend on it.
 
-    After `fit`: `estimators_`, `estimator_weights_`, `estimator_errors_` and `loss_bounds_` have
-    an entry per round kept, `stop_reason_` says why there are no more, and `row_weights_` is what
-    each training row weighed in the end.
+    Attributes
+    ----------
+    estimators_ : list
+        The model of each round that was kept.
+    estimator_weights_ : ndarray
+        The vote of each.
+    estimator_errors_ : ndarray
+        The weighted error of each.
+    stop_reason_ : StopReason
+        Why there are no more rounds.
+    loss_bounds_ : ndarray
+        By round, the bound on the training loss that `bounded_loss_` names. NaN if none holds.
+    row_weights_ : ndarray
+        What each training row weighed in the end.
+    feature_importances_ : ndarray
+        Each tree's shares of its gain, averaged by vote.
     """
 
     estimator: Any = "cart"
@@ -101,7 +128,8 @@ class Booster(Estimator):
 
     # What an algorithm provides.
 
-    def _begin(self, training: Training, recipe: Recipe) -> tuple[Learner, Distribution]:
+    def _begin(self, training: Training, recipe: LearnerRecipe) -> tuple[Learner, Distribution]:
+        """Make the weak learner and the starting weights."""
         raise NotImplementedError
 
     def _decision(self, votes: np.ndarray, n_rounds: int) -> np.ndarray:
@@ -109,6 +137,7 @@ class Booster(Estimator):
         return votes
 
     def _logits(self, scores: np.ndarray) -> np.ndarray:
+        """Scale the scores so that their softmax is the probabilities."""
         return scores
 
     # Fitting.
@@ -137,10 +166,9 @@ class Booster(Estimator):
             )
 
     def _adopt(self, history: History, schema: Schema) -> Self:
-        names, hypotheses = getattr(self, "feature_names_in_", None), history.hypotheses
-        self._history = history
+        self._history, hypotheses = history, history.hypotheses
+        self.__dict__.pop("estimators_", None)
         self._forest = Forest.of(hypotheses) if isinstance(hypotheses[0], Tree) else None  # type: ignore[arg-type]
-        self.estimators_ = [public_model(each, schema, names) for each in hypotheses]
         self.estimator_weights_ = np.array(history.votes)
         self.estimator_errors_ = np.array(history.errors)
         self.bounded_loss_ = self._bounded_loss
@@ -151,7 +179,20 @@ class Booster(Estimator):
         return self
 
     def _log_bounds(self, history: History) -> np.ndarray:
-        return np.cumsum(history.log_normalisers)
+        # A subclass from outside that counts the votes differently voids the bound as well.
+        counters = (self._votes, self._decision, self._predictions)
+        is_ours = all(method.__module__.startswith(f"{__package__}.") for method in counters)
+        return np.cumsum(history.log_normalisers) + (0 if history.bounds_loss and is_ours else nan)
+
+    @cached_property
+    def estimators_(self) -> list[Any]:
+        check_is_fitted(self)
+        names = getattr(self, "feature_names_in_", None)
+        return [public_model(each, self._schema, names) for each in self._history.hypotheses]
+
+    @property
+    def _n_rounds(self) -> int:
+        return len(self._history.votes)
 
     def _automatic(self, training: Training) -> dict[str, Any]:
         """What each parameter that is left at "auto" means."""
@@ -167,7 +208,7 @@ class Booster(Estimator):
         value = getattr(self, name)
         return self._automatic(training)[name] if value == "auto" else value
 
-    def _recipe(self, training: Training, seed: Any) -> Recipe:
+    def _recipe(self, training: Training, seed: Any) -> LearnerRecipe:
         depth, least, least_share, max_features, max_bins = (
             self._setting(name, training) for name in _TREE_PARAMETERS
         )
@@ -177,7 +218,7 @@ class Booster(Estimator):
             least = max(least, ceil(least_share * n_cases))
             estimator = C45(min_samples_leaf=least, max_depth=depth)
         tree = TreeSettings(depth, capped(least), capped(max_bins), least_share, threads)
-        return Recipe(estimator, tree, max_features, check_random_state(seed))
+        return LearnerRecipe(estimator, tree, max_features, check_random_state(seed))
 
     @property
     def uses_c45(self) -> bool:
@@ -208,8 +249,9 @@ class Booster(Estimator):
     def truncated(self, n_estimators: int) -> Self:
         """The model that fitting for fewer rounds would have given, without `row_weights_`."""
         check_is_fitted(self)
+        check_scalar(n_estimators, "n_estimators", Integral, min_val=1)
         shorter = copy(self)
-        shorter.n_estimators = n_estimators
+        shorter.n_estimators = min(n_estimators, self.n_estimators)
         shorter.__dict__.pop("row_weights_", None)
         return shorter._adopt(self._history.first(n_estimators), self._schema)
 
@@ -224,7 +266,7 @@ class Booster(Estimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The class with the highest score, the first of equals; or the 0/1 label matrix."""
-        return self._predictions(self._scores(X), len(self.estimators_))
+        return self._predictions(self._scores(X), self._n_rounds)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """A score per class or label. For two classes, the second's less the first's."""
@@ -232,7 +274,7 @@ class Booster(Estimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The scores as probabilities. Like all boosters', they are not calibrated."""
-        return self._probabilities(self._scores(X), len(self.estimators_))
+        return self._probabilities(self._votes(self._read_features(X)), self._n_rounds)
 
     def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
         return (self._predictions(scores, n) for n, scores in self._staged_scores(X))
@@ -241,7 +283,8 @@ class Booster(Estimator):
         return (self._flattened(scores) for _, scores in self._staged_scores(X))
 
     def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
-        return (self._probabilities(scores, n) for n, scores in self._staged_scores(X))
+        stages = enumerate(self._staged_votes(self._read_features(X)), start=1)
+        return (self._probabilities(votes.copy(), n) for n, votes in stages)
 
     def staged_score(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[float]:
         for predicted in self.staged_predict(X):
@@ -259,7 +302,7 @@ class Booster(Estimator):
         return self.estimator_weights_.sum()
 
     def _scores(self, X: Any) -> np.ndarray:
-        return self._decision(self._votes(self._read_features(X)), len(self.estimators_))
+        return self._decision(self._votes(self._read_features(X)), self._n_rounds)
 
     def _staged_scores(self, X: Any) -> Iterator[tuple[int, np.ndarray]]:
         stages = enumerate(self._staged_votes(self._read_features(X)), start=1)
@@ -268,11 +311,11 @@ class Booster(Estimator):
     def _votes(self, X: Matrix) -> np.ndarray:
         if self._forest is None:
             return reduce(lambda _, last: last, self._staged_votes(X))
-        return self._forest.scores(X, self.estimator_weights_, self.classes_.size)
+        return self._forest.scores(X, self.estimator_weights_, self._schema.classes.size)
 
     def _staged_votes(self, X: Matrix) -> Iterator[np.ndarray]:
         """Yield one array again and again, with one more round added each time."""
-        votes = np.zeros((X.shape[0], self.classes_.size))
+        votes = np.zeros((X.shape[0], self._schema.classes.size))
         row_starts = np.arange(0, votes.size, votes.shape[1])
         for hypothesis, weight in zip(
             self._history.hypotheses, self.estimator_weights_, strict=True
@@ -285,7 +328,8 @@ class Booster(Estimator):
             yield votes
 
     def _predictions(self, scores: np.ndarray, n_rounds: int) -> np.ndarray:
-        return self.classes_[scores.argmax(axis=1)]
+        return self._schema.classes[scores.argmax(axis=1)]
 
-    def _probabilities(self, scores: np.ndarray, n_rounds: int) -> np.ndarray:
-        return softmax(self._logits(scores), axis=1)
+    def _probabilities(self, votes: np.ndarray, n_rounds: int) -> np.ndarray:
+        logits = self._logits(self._decision(votes, n_rounds))
+        return softmax(self._schema.as_shown(logits), axis=1)

@@ -14,7 +14,7 @@ from adaboost_bench.trees.jit.compiling import summing_kernel
 class Steps(NamedTuple):
     learning_rate: float
     confidence_rated: bool = False
-    #: Whether rounds see random rows or features. One useless round then says little of the next.
+    #: Whether rounds see random rows or features. If so, one useless round does not end the fit.
     is_random: bool = False
 
 
@@ -87,7 +87,7 @@ def scale_cells(
     for row in range(leaves.size):
         true, false = if_true[leaves[row]], if_false[leaves[row]]
         for label in range(true.size):
-            # Blended and not chosen, as a branch on the sign cannot be predicted.
+            # Arithmetic picks the factor, since the processor cannot predict a branch on the sign.
             share = 0.5 + 0.5 * signs[row, label]
             factor = share * true[label] + (1.0 - share) * false[label]
             cells[row, label] = max(cells[row, label] * factor, least)

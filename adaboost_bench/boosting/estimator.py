@@ -1,6 +1,6 @@
 """What all our estimators share: reading their input, and telling scikit-learn what they take."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from joblib import cpu_count, effective_n_jobs
@@ -8,26 +8,53 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from adaboost_bench.boosting.docstrings import with_inherited_entries
 from adaboost_bench.boosting.inputs import Schema, Training, encode_features, read_training
+from adaboost_bench.sklearn_private import validate_params
 from adaboost_bench.trees.matrices import Matrix
 
 
-class Estimator(ClassifierMixin, BaseEstimator):
+class Fittable(BaseEstimator):
     _schema: Schema
-    _takes_label_sets = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.__doc__ = with_inherited_entries(cls)
 
     def check_parameters(self) -> None:
         """Raise ValueError for a bad parameter, without fitting."""
-        self._validate_params()
+        validate_params(self)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_schema")
+
+
+class Estimator(ClassifierMixin, Fittable):
+    """A classifier that takes arrays, sparse matrices and tables with nominal columns.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The sorted classes of the training rows, or for a label matrix 0 to n_labels - 1.
+    n_features_in_ : int
+        The number of columns.
+    feature_names_in_ : ndarray of str
+        The names of the columns, if they had any.
+    """
+
+    _takes_label_sets = False
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {}
+
+    @property
+    def _keeps_declared_classes(self) -> bool:
+        """Whether ties and leaf sizes follow the classes that a categorical y declares."""
+        return False
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
         tags.classifier_tags.multi_label = self._takes_label_sets
         return tags
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_schema")
 
     def _read_training(
         self, X: Any, y: Any, sample_weight: Any, groups: Any = None, order: Any = None
@@ -42,10 +69,11 @@ class Estimator(ClassifierMixin, BaseEstimator):
                 "Use AdaBoostMH or AdaBoostMR, or wrap this estimator in PT5."
             )
         validate_data(self, X, skip_check_array=True)
-        return training
+        return training if self._keeps_declared_classes else training.with_sorted_classes()
 
     def _adopt_schema(self, schema: Schema) -> None:
-        self._schema, self.classes_, self.n_features_in_ = schema, schema.classes, schema.n_features
+        self._schema, self.n_features_in_ = schema, schema.n_features
+        self.classes_ = schema.as_shown(schema.classes)
 
     def _read_features(self, X: Any) -> Matrix:
         if not self.__sklearn_is_fitted__():
@@ -55,6 +83,8 @@ class Estimator(ClassifierMixin, BaseEstimator):
         return matrix
 
     def _flattened(self, scores: np.ndarray) -> np.ndarray:
+        """The scores as `decision_function` gives them."""
+        scores = self._schema.as_shown(scores)
         is_binary = scores.shape[1] == 2 and not self._schema.label_dtype
         return scores[:, 1] - scores[:, 0] if is_binary else scores
 

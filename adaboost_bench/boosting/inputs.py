@@ -1,6 +1,6 @@
 """Users' arrays, sparse matrices and DataFrames, as the numbers that the trees take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,14 +23,28 @@ class Schema:
     """What a fit learnt about its columns and its target.
 
     categories : the declared values of each nominal column, by its position.
-    classes : the declared classes, or for a label matrix 0 to n_labels - 1.
+    classes : the sorted classes present, or for a label matrix 0 to n_labels - 1.
     label_dtype : the dtype of a label matrix; None for a class vector.
+    shown : None, unless `classes` are all that a categorical y declared, in its order, as Weka's
+        rules need them. Then it is the positions of the sorted classes present, which users see.
     """
 
     n_features: int
     categories: dict[int, pd.Index]
     classes: np.ndarray
     label_dtype: str | None
+    shown: np.ndarray | None = None
+
+    def as_shown(self, by_class: np.ndarray) -> np.ndarray:
+        """Put the last axis in the order of `classes_`."""
+        return by_class if self.shown is None else by_class[..., self.shown]
+
+    def spelt(self, names: Any) -> tuple[list[str], list[list[str]], list[str]]:
+        """The names of the columns, of each one's values and of the classes, as text."""
+        positions = range(self.n_features)
+        columns = [f"x{position}" for position in positions] if names is None else list(names)
+        values = [list(map(str, self.categories.get(position, ()))) for position in positions]
+        return columns, values, list(map(str, self.classes))
 
     @property
     def n_values(self) -> np.ndarray:
@@ -94,6 +108,15 @@ class Training(NamedTuple):
         cut = np.quantile(times, 1 - share, method="lower")
         return times > min(cut, times[times < times.max()].max(initial=times.min()))
 
+    def with_sorted_classes(self) -> "Training":
+        """Forget the declared order, and the declared classes that no row has."""
+        if (shown := self.schema.shown) is None:
+            return self
+        codes = np.zeros(self.schema.classes.size, np.int64)
+        codes[shown] = np.arange(shown.size)
+        schema = replace(self.schema, classes=self.schema.classes[shown], shown=None)
+        return self._replace(y=codes[self.y], schema=schema)
+
     @property
     def relevant(self) -> np.ndarray:
         """(n_rows, n_labels): whether a row has each label, or is of each class."""
@@ -105,6 +128,7 @@ class Training(NamedTuple):
 def read_training(
     X: Any, y: Any, sample_weight: Any, class_weight: Any, groups: Any = None, order: Any = None
 ) -> Training:
+    X = _as_pandas(X)
     categories = _categories(X)
     matrix = encode_features(X, categories)
     targets, classes, label_dtype = _encode_target(y)
@@ -122,7 +146,11 @@ def read_training(
         weights = _summable(weights * by_class)
     if not weights.any():
         raise ValueError("Every row's weight is zero. At least one must be positive.")
-    schema = Schema(matrix.shape[1], categories, classes, label_dtype)
+    shown = None
+    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+        present = np.flatnonzero(np.bincount(targets))
+        shown = present[pd.factorize(classes[present], sort=True)[0].argsort()]
+    schema = Schema(matrix.shape[1], categories, classes, label_dtype, shown)
     training = Training(matrix, targets, weights, np.arange(weights.size), weights.size, schema)
     if groups is not None:
         codes, _ = pd.factorize(_one_per_row("groups", groups, weights.size), use_na_sentinel=False)
@@ -157,11 +185,14 @@ def _summable(weights: np.ndarray) -> np.ndarray:
 
 def encode_features(X: Any, categories: dict[int, pd.Index]) -> Matrix:
     """Nominal cells become indices. A value that was not declared counts as missing."""
+    X = _as_pandas(X)
     if categories:
         X = pd.DataFrame(X).copy(deep=False)
         for position, values in categories.items():
             if position < X.shape[1]:
                 X.isetitem(position, _indices(X.iloc[:, position], values))
+    if isinstance(X, pd.DataFrame):
+        X = _with_numeric_columns(X)
     with np.errstate(invalid="ignore"):  # The check adds up all cells, which may overflow.
         X = check_array(
             X, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan", input_name="X"
@@ -169,6 +200,27 @@ def encode_features(X: Any, categories: dict[int, pd.Index]) -> Matrix:
     if sparse.issparse(X):
         return sparse.csr_array(X)
     return X if X.flags.forc else np.ascontiguousarray(X)
+
+
+def _as_pandas(X: Any) -> Any:
+    """Tables of polars and Arrow convert themselves."""
+    return X.to_pandas() if hasattr(X, "to_pandas") else X
+
+
+def _with_numeric_columns(X: pd.DataFrame) -> pd.DataFrame:
+    """Convert columns of objects, such as decimals, or name the one that fails."""
+    others = [at for at, dtype in enumerate(X.dtypes) if dtype.kind not in "biufc"]
+    X = X.copy(deep=False) if others else X
+    for position in others:
+        cells = X.iloc[:, position].astype(object)
+        try:
+            X.isetitem(position, cells.where(cells.notna(), np.nan).astype(float))
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f"Column {cells.name!r} must hold only numbers, or in training only text: {error}. "
+                "Convert it to numbers, or make it categorical before fitting."
+            ) from None
+    return X
 
 
 def _indices(cells: Any, values: pd.Index) -> np.ndarray:
@@ -183,14 +235,17 @@ def _categories(X: Any) -> dict[int, pd.Index]:
     """Categorical columns are nominal, and so are text columns, with their values sorted."""
     if not isinstance(X, pd.DataFrame):
         return {}
-    return {
-        position: dtype.categories
-        if isinstance(dtype, pd.CategoricalDtype)
-        else pd.Categorical(X.iloc[:, position]).categories
-        for position, dtype in enumerate(X.dtypes)
-        if isinstance(dtype, pd.CategoricalDtype)
-        or (dtype.kind in "OT" and pd.api.types.infer_dtype(X.iloc[:, position]) == "string")
-    }
+    categories = {}
+    for position, dtype in enumerate(X.dtypes):
+        if isinstance(dtype, pd.CategoricalDtype):
+            categories[position] = dtype.categories
+        elif dtype.kind in "OTU":
+            cells = X.iloc[:, position].astype(object)
+            if pd.api.types.infer_dtype(cells) == "string" or str(dtype).startswith("dictionary"):
+                categories[position] = pd.Categorical(cells).categories
+            elif dtype != np.dtype(object) and cells.isna().all():
+                categories[position] = pd.Index([], object)
+    return categories
 
 
 def _encode_target(y: Any) -> tuple[np.ndarray, np.ndarray, str | None]:

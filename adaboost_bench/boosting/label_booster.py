@@ -6,17 +6,17 @@ from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 from sklearn.utils import check_random_state
 
 from adaboost_bench.boosting.booster import AUTO, CLASSIFIER, Booster
 from adaboost_bench.boosting.cells import CellWeights, Steps
 from adaboost_bench.boosting.estimator import InnerSplitMixin
 from adaboost_bench.boosting.inputs import Training
-from adaboost_bench.boosting.loop import Distribution, Learner, StopReason
+from adaboost_bench.boosting.learners.recipe import LearnerRecipe, Reweighting
+from adaboost_bench.boosting.loop import Distribution, History, Learner, StopReason
 from adaboost_bench.boosting.presets import tuned_settings
 from adaboost_bench.boosting.thresholds import best_threshold
-from adaboost_bench.boosting.weak_learners import Recipe, Reweighting
 from adaboost_bench.sklearn_private import Interval, StrOptions
 
 HELD_OUT_SHARE = 0.25
@@ -24,23 +24,37 @@ HELD_OUT_SHARE = 0.25
 
 @dataclass(eq=False, repr=False)
 class LabelBooster(InnerSplitMixin, Booster):
-    """The parameters that AdaBoost.MH and MR add to those of `Booster`.
+    """The base of AdaBoost.MH and MR.
 
-    estimator : "hamming" is one tree that votes on all labels. "cart", "c45" or a classifier is
-        one two-class model over the PT5 pairs.
-    confidence_rated : whether leaves vote with a confidence, or with -1 and +1.
-    smoothing : what is added to both weights of a leaf's confidence, in average cells' weights.
-    subsample : the share of the rows that each tree is fitted to.
-    threshold : how scores become label sets: "sign", a number, or the cut that is best for
-        "hamming" loss or "f1". With two classes it moves the boundary between them, "f1" being
-        about the rarer; with more it is not used.
-    early_stopping : whether to keep only as many rounds as scored best.
+    Parameters
+    ----------
+    estimator : {"hamming", "cart", "c45"} or classifier
+        "hamming" is one tree that votes on all labels. The others are one two-class model over
+        the PT5 pairs. A classifier must take sample weights, and brings its own settings.
+    learning_rate : float or "auto"
+        Multiplies every vote, and so every step of the weights.
+    preset : {"tuned", "published"}
+        What the parameters left at "auto" mean for Hamming trees. "published" is the papers'
+        algorithm: full steps, exact splits, all rows and features. The other weak learners have
+        no tuned values, and always take the published ones.
+    confidence_rated : bool
+        Whether leaves vote with a confidence, or with -1 and +1.
+    smoothing : float or "auto"
+        What is added to both weights of a leaf's confidence, in units of an average cell's weight.
+    subsample : float or "auto"
+        The share of the rows that each tree is fitted to.
+    threshold : float or {"auto", "sign", "hamming", "f1"}
+        How scores become label sets: at 0, at a number, or at the cut that is best for the Hamming
+        loss or F1. With two classes it moves the boundary between them, and F1 is that of the
+        rarer; with more it is not used. It never changes `predict_proba`.
+    early_stopping : bool
+        Keep only as many rounds as scored best. This and a fitted threshold first boost on three
+        quarters of the rows and judge by the rest. Then all rows are boosted.
 
-    A fitted threshold and early stopping first boost on three quarters of the rows and judge by the
-    rest, since a model's scores on its own rows say little. Then all rows are boosted.
-
-    "auto" means a tuned value for confidence-rated Hamming trees, unless `learning_rate` is 1.
-    Otherwise it means the published algorithm: full steps, exact splits, all rows and features.
+    Attributes
+    ----------
+    threshold_ : float
+        The score above which a label is predicted.
     """
 
     estimator: Any = "hamming"
@@ -49,6 +63,7 @@ class LabelBooster(InnerSplitMixin, Booster):
     learning_rate: float | str = "auto"
     max_features: int | float | str | None = "auto"
     max_bins: int | str | None = "auto"
+    preset: str = "tuned"
     confidence_rated: bool = True
     smoothing: float | str = "auto"
     subsample: float | str = "auto"
@@ -58,9 +73,10 @@ class LabelBooster(InnerSplitMixin, Booster):
     _takes_label_sets = True
     _default_depth: ClassVar[int] = 5
     _default_threshold: ClassVar[str]
-    _saved_arrays: ClassVar[tuple[str, ...]] = ("thresholds_",)
+    _saved_arrays: ClassVar[tuple[str, ...]] = ("thresholds_", "_centres")
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = Booster._parameter_constraints | {
         "estimator": [StrOptions({"hamming", "cart", "c45"}), CLASSIFIER],
+        "preset": [StrOptions({"tuned", "published"})],
         "confidence_rated": ["boolean"],
         "smoothing": [Interval(Real, 1e-9, None, closed="left"), AUTO],
         "subsample": [Interval(Real, 0, 1, closed="right"), AUTO],
@@ -95,14 +111,16 @@ class LabelBooster(InnerSplitMixin, Booster):
         seed, inner_seed = check_random_state(self.random_state).randint(2**31 - 1, size=2)
         n_rounds, goal = self.n_estimators, self._threshold_rule(training)
         self.thresholds_ = np.array([0.0 if isinstance(goal, str) else float(goal)])
+        # The score that has probability 1/2, by round. Only models of format version 2 move it.
+        self._centres = np.zeros(1)
         if self.early_stopping or goal in ("hamming", "f1"):
-            n_rounds = self._consult_held_out(training, goal, inner_seed)
+            n_rounds = self._consult_held_out(training, sample_weight, goal, inner_seed)
         self._fit(training.subset(self._informative(training)), n_rounds, seed)
         if n_rounds < self.n_estimators and self.stop_reason_ == StopReason.COMPLETED:
             self.stop_reason_ = self._history.stop_reason = StopReason.EARLY_STOPPING
         return self
 
-    def _begin(self, training: Training, recipe: Recipe) -> tuple[Learner, Distribution]:
+    def _begin(self, training: Training, recipe: LearnerRecipe) -> tuple[Learner, Distribution]:
         if training.rows.size == 0:
             raise ValueError("Every row has all labels or none, so there is nothing to rank.")
         signs = np.where(training.relevant, 1.0, -1.0)
@@ -120,7 +138,7 @@ class LabelBooster(InnerSplitMixin, Booster):
 
     def _automatic(self, training: Training) -> dict[str, Any]:
         settings = super()._automatic(training) | {"smoothing": 1.0, "subsample": 1.0}
-        if self.estimator == "hamming" and self.confidence_rated and self.learning_rate != 1:
+        if self.estimator == "hamming" and self.preset == "tuned":
             settings |= tuned_settings(training)
         return settings
 
@@ -130,7 +148,9 @@ class LabelBooster(InnerSplitMixin, Booster):
             return self._default_threshold if is_label_sets else "sign"
         return self.threshold if is_label_sets or training.schema.classes.size == 2 else "sign"
 
-    def _consult_held_out(self, training: Training, goal: Any, seed: int) -> int:
+    def _consult_held_out(
+        self, training: Training, sample_weight: Any, goal: Any, seed: int
+    ) -> int:
         """Set `thresholds_`, one per number of rounds, and return how many rounds to run."""
         is_held_out = training.hold_out(HELD_OUT_SHARE, seed)
         inner, held_out = training.subset(~is_held_out), training.subset(is_held_out)
@@ -140,9 +160,13 @@ class LabelBooster(InnerSplitMixin, Booster):
         trial = copy(self)._fit(inner, self.n_estimators, seed)
         relevant, thresholds, losses = held_out.relevant, [], []
         rarer = np.bincount(training.y).argmin() if training.y.ndim == 1 else None
+        weights = None
+        if sample_weight is not None:  # Class weights steer the fit, but are no part of the goal.
+            weights = np.broadcast_to(np.asarray(sample_weight, float), training.n_given)
+            weights = weights[held_out.rows] / weights.max()
         for votes in trial._staged_votes(held_out.X):
             if goal in ("hamming", "f1"):
-                thresholds.append(_fit_threshold(votes, relevant, rarer, goal))
+                thresholds.append(_fit_threshold(votes, relevant, weights, rarer, goal))
             if self.early_stopping:
                 losses.append(
                     np.average(self._row_losses(votes, relevant), weights=held_out.weights)
@@ -158,7 +182,7 @@ class LabelBooster(InnerSplitMixin, Booster):
     @property
     def threshold_(self) -> float:
         """The score above which a label is predicted."""
-        return self._threshold_at(len(self.estimators_))
+        return self._threshold_at(self._n_rounds)
 
     def _threshold_at(self, n_rounds: int) -> float:
         return float(self.thresholds_[:n_rounds][-1])
@@ -173,10 +197,17 @@ class LabelBooster(InnerSplitMixin, Booster):
             return super()._predictions(scores, n_rounds)
         return (scores > self._threshold_at(n_rounds)).astype(self._schema.label_dtype)
 
-    def _probabilities(self, scores: np.ndarray, n_rounds: int) -> np.ndarray:
-        if not self._schema.label_dtype:
-            return super()._probabilities(scores, n_rounds)
-        return expit(np.clip(2 * (scores - self._threshold_at(n_rounds)), -36, 36))
+    def _probabilities(self, votes: np.ndarray, n_rounds: int) -> np.ndarray:
+        centre = self._centres[:n_rounds][-1]
+        if self._schema.label_dtype:
+            return expit(np.clip(2 * (votes - centre), -36, 36))
+        votes[:, -1] -= centre
+        return softmax(self._logits(votes), axis=1)
+
+    def _log_bounds(self, history: History) -> np.ndarray:
+        # The bound is on the scores as they were boosted, and a moved boundary changes them.
+        is_moved = not self._schema.label_dtype and self.thresholds_.any()
+        return super()._log_bounds(history) + (np.nan if is_moved else 0)
 
     def margins(self, X: Any, y: Any) -> np.ndarray:
         """As in `Booster`. For label sets, the mean of Y f over a row's labels, scaled alike."""
@@ -190,9 +221,11 @@ class LabelBooster(InnerSplitMixin, Booster):
         return 2 * float(self.estimator_weights_ @ largest) or 1.0
 
 
-def _fit_threshold(votes: np.ndarray, relevant: np.ndarray, rarer: Any, goal: str) -> float:
+def _fit_threshold(
+    votes: np.ndarray, relevant: np.ndarray, weights: Any, rarer: Any, goal: str
+) -> float:
     """For two classes, the cut is on the second's lead, and F1 is that of the `rarer`."""
     if rarer is None:
-        return best_threshold(votes, relevant, goal)
-    cut = best_threshold(votes[:, rarer] - votes[:, 1 - rarer], relevant[:, rarer], goal)
+        return best_threshold(votes, relevant, goal, weights)
+    cut = best_threshold(votes[:, rarer] - votes[:, 1 - rarer], relevant[:, rarer], goal, weights)
     return cut if rarer == 1 else -cut

@@ -10,9 +10,10 @@ import numpy as np
 
 from adaboost_bench.trees.matrices import Matrix
 
-# Weka's margin on "no error" and "half wrong", on which its results depend.
+# Weka counts an error this close to 0 or 1/2 as equal to it, and its results depend on that.
 ERROR_TOLERANCE = 1e-6
-LEAST_WEIGHT = 1e-300
+# Weights never fall below this, so that none underflows to 0.
+WEIGHT_FLOOR = 1e-300
 
 
 class StopReason(StrEnum):
@@ -51,6 +52,12 @@ class Distribution(ABC):
     weights: np.ndarray
     #: Whether a perfect hypothesis joins those before it. Alone, it is always kept.
     keeps_perfect = False
+    #: Whether the product of the Z that `update` returns bounds the training loss. It is not
+    #: inherited, since a subclass that moves the weights differently voids the proof.
+    bounds_loss = False
+
+    def __init_subclass__(cls) -> None:
+        cls.bounds_loss = vars(cls).get("bounds_loss", False)
 
     @abstractmethod
     def error(self, answers: np.ndarray) -> float:
@@ -75,6 +82,7 @@ class History:
     errors: list[float] = field(default_factory=list)
     log_normalisers: list[float] = field(default_factory=list)
     stop_reason: StopReason = StopReason.COMPLETED
+    bounds_loss: bool = False
 
     def keep(self, hypothesis: Hypothesis, error: float, vote: float, log_z: float) -> None:
         self.hypotheses.append(hypothesis)
@@ -90,14 +98,13 @@ class History:
         """What boosting for n rounds would have given."""
         went_on = n <= np.count_nonzero(~np.isnan(self.log_normalisers))
         reason = StopReason.COMPLETED if went_on else self.stop_reason
-        return History(
-            self.hypotheses[:n], self.votes[:n], self.errors[:n], self.log_normalisers[:n], reason
-        )
+        rounds = self.hypotheses[:n], self.votes[:n], self.errors[:n], self.log_normalisers[:n]
+        return History(*rounds, reason, self.bounds_loss)
 
 
 def boost(learner: Learner, distribution: Distribution, n_rounds: int) -> History:
     """Boost for at most `n_rounds`. A hypothesis that ends it is kept, if at all, with vote 1."""
-    history = History()
+    history = History(bounds_loss=distribution.bounds_loss)
     for _ in range(n_rounds):
         hypothesis, answers = learner.fit(distribution.weights)
         error = distribution.error(answers)

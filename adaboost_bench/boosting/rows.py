@@ -5,14 +5,18 @@ from math import exp, log
 import numpy as np
 
 from adaboost_bench.boosting.inputs import Training
-from adaboost_bench.boosting.loop import LEAST_WEIGHT, Distribution
+from adaboost_bench.boosting.loop import WEIGHT_FLOOR, Distribution
 from adaboost_bench.trees.jit.compiling import summing_kernel
 
 
 class RowWeights(Distribution):
-    """Wrong rows gain exp(step) on right ones, with step = learning_rate * log_odds(error)."""
+    """Multiplies the weights of wrong rows by exp(learning_rate * log_odds(error)).
 
-    least_weight = LEAST_WEIGHT
+    `weights` always adds up to 1, and `classes` holds each row's class index.
+    """
+
+    bounds_loss = True
+    least_weight = WEIGHT_FLOOR
     vote_per_step = 1.0
 
     def __init__(self, training: Training, learning_rate: float) -> None:

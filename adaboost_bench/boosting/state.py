@@ -15,9 +15,9 @@ from sklearn.utils.validation import check_is_fitted
 from adaboost_bench.boosting.algorithms.c45 import C45
 from adaboost_bench.boosting.algorithms.mds import AdaBoostMDS
 from adaboost_bench.boosting.algorithms.pt5 import PT5
-from adaboost_bench.boosting.classifier_learners import ClassifierHypothesis
 from adaboost_bench.boosting.estimator import Estimator
 from adaboost_bench.boosting.inputs import Schema
+from adaboost_bench.boosting.learners.classifiers import ClassifierHypothesis
 from adaboost_bench.boosting.loop import History, Hypothesis, StopReason
 from adaboost_bench.trees.binary.predictor import NODE, Tree
 from adaboost_bench.trees.c45 import C45Tree, ValueCounts
@@ -59,6 +59,8 @@ def restore_state(header: Header, arrays: Arrays) -> Any:
 
 
 def _restore(header: Header, arrays: Arrays) -> Any:
+    if "thresholds_" in arrays and "preset" not in header["parameters"] and "fitted" not in header:
+        header, arrays = _upgraded(header, arrays)
     estimator, schema = _build(header), _restore_schema(header["schema"])
     estimator.check_parameters()
     if header["feature_names"] is not None:
@@ -81,6 +83,14 @@ def _restore(header: Header, arrays: Arrays) -> Any:
     # Whatever else does not fit together shows here, and not in the user's first prediction.
     estimator._logits(estimator._decision(estimator._votes(np.zeros((1, schema.n_features))), 1))
     return estimator
+
+
+def _upgraded(header: Header, arrays: Arrays) -> tuple[Header, Arrays]:
+    """In version 2, MH and MR chose a preset themselves, and a threshold moved probabilities."""
+    given = header["parameters"]
+    preset = "tuned" if given["confidence_rated"] and given["learning_rate"] != 1 else "published"
+    header = header | {"parameters": given | {"preset": preset}}
+    return header, arrays | {"_centres": arrays["thresholds_"]}
 
 
 def _our_classes(base: Any = Estimator) -> dict[str, Any]:
@@ -146,6 +156,7 @@ def _export_schema(schema: Schema) -> Header:
         "columns": [_export_values(schema.categories.get(position, [])) for position in positions],
         "classes": _export_values(schema.classes),
         "label_dtype": schema.label_dtype,
+        "shown": None if schema.shown is None else schema.shown.tolist(),
     }
 
 
@@ -154,10 +165,12 @@ def _restore_schema(saved: Header) -> Schema:
     categories = {
         position: pd.Index(_restore_values(column))
         for position, column in enumerate(columns)
-        if column["values"]
+        if column["values"] or column["kind"] == "object"
     }
     classes = _restore_values(saved["classes"])
-    return Schema(len(columns), categories, classes, label_dtype and _small_dtype(label_dtype).name)
+    label_dtype = label_dtype and _small_dtype(label_dtype).name
+    shown = None if saved.get("shown") is None else np.array(saved["shown"], np.int64)
+    return Schema(len(columns), categories, classes, label_dtype, shown)
 
 
 def _arrays_of(part: Any) -> Arrays:
@@ -185,7 +198,7 @@ def _export_rounds(history: History, header: Header) -> Arrays:
         trees = [_arrays_of(hypothesis.model) for hypothesis in hypotheses]
     else:
         raise ValueError('only boosters over "cart", "hamming" or C4.5 trees can be saved')
-    header["stop_reason"] = history.stop_reason.value
+    header |= {"stop_reason": history.stop_reason.value, "bounds_loss": history.bounds_loss}
     arrays = {name: np.concatenate([tree[name] for tree in trees]) for name in trees[0]}
     arrays["tree_sizes"] = np.array([tree["feature"].size for tree in trees])
     return arrays | {name: np.array(getattr(history, name)) for name in _ROUND_FIELDS}
@@ -200,7 +213,8 @@ def _restore_rounds(header: Header, arrays: Arrays, schema: Schema) -> History:
     parts = zip(*(np.split(arrays[name], sizes.cumsum()[:-1]) for name in names), strict=True)
     hypotheses = [restore(dict(zip(names, part, strict=True)), trees, schema) for part in parts]
     rounds = [arrays[name].astype(float).reshape(sizes.size).tolist() for name in _ROUND_FIELDS]
-    return History(hypotheses, *rounds, StopReason(header["stop_reason"]))  # type: ignore[call-arg]
+    ending = StopReason(header["stop_reason"]), bool(header.get("bounds_loss", True))
+    return History(hypotheses, *rounds, *ending)  # type: ignore[call-arg]
 
 
 def _restore_tree(arrays: Arrays, kind: Header, schema: Schema) -> Hypothesis:

@@ -6,16 +6,30 @@ import numpy as np
 LEAST_GAP = 1e-9
 
 
-def best_threshold(scores: np.ndarray, relevant: np.ndarray, goal: str) -> float:
+def best_threshold(
+    scores: np.ndarray, relevant: np.ndarray, goal: str, weights: np.ndarray | None = None
+) -> float:
     """The midpoint between neighbouring scores with the least Hamming loss or the best micro F1.
 
-    The lowest of equally good ones wins. If all scores are equal, the threshold is 0.
+    `weights` has one weight per row. The lowest of equally good cuts wins. If all scores are
+    equal, the threshold is 0.
     """
-    ordered, positives = np.sort(scores, axis=None), np.sort(scores[relevant])
+    if weights is not None:
+        weights = weights.repeat(scores[0].size).reshape(scores.shape)
+    ordered, weight_from = _ranked(scores, weights)
     n_below = np.flatnonzero(np.diff(ordered) > LEAST_GAP) + 1
     if n_below.size == 0:
         return 0.0
     cuts = (ordered[n_below - 1] + ordered[n_below]) / 2
-    hits, predicted = positives.size - positives.searchsorted(cuts), ordered.size - n_below
-    merit = 2 * hits - predicted if goal == "hamming" else hits / (predicted + positives.size)
+    positives, hits_from = _ranked(scores[relevant], None if weights is None else weights[relevant])
+    hits, predicted = hits_from[positives.searchsorted(cuts)], weight_from[n_below]
+    merit = 2 * hits - predicted if goal == "hamming" else hits / (predicted + hits_from[0])
     return float(cuts[merit.argmax()])
+
+
+def _ranked(scores: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted scores, and the weight from each place to the end, with a final 0."""
+    if weights is None:  # Sorting values is several times faster than sorting their places.
+        return np.sort(scores, axis=None), np.arange(scores.size, -1, -1)
+    order = scores.argsort(axis=None)
+    return scores.ravel()[order], np.append(weights.ravel()[order][::-1].cumsum()[::-1], 0)

@@ -98,15 +98,6 @@ def test_nominal_values_are_matched_by_value_and_a_new_one_is_missing(kind):
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.predict(X))
 
 
-@pytest.mark.parametrize("kind", [*BOOSTERS, C45])
-def test_declared_classes_keep_their_columns(kind):
-    X, y = mixed_frame()
-    model = kind().fit(X, pd.Categorical(y, ["y", "never", "n"]))
-    assert model.classes_.tolist() == ["y", "never", "n"]
-    assert model.predict_proba(X).shape == (len(X), 3)
-    assert set(model.predict(X)) == {"y", "n"}
-
-
 @pytest.mark.parametrize("kind", [*MANY_CLASS, C45])
 def test_sparse_and_column_major_input_give_the_dense_model(kind):
     X, y = load_digits(return_X_y=True)

@@ -16,7 +16,7 @@ from adaboost_bench.boosting.inputs import read_training
 from adaboost_bench.boosting.thresholds import best_threshold
 
 LEARNERS = ["hamming", "cart", "c45"]
-PUBLISHED = {"learning_rate": 1, "threshold": "sign", "n_estimators": 8}
+PUBLISHED = {"preset": "published", "threshold": "sign", "n_estimators": 8}
 
 
 def label_sets(n_rows=150, seed=0):
@@ -105,14 +105,14 @@ def test_a_tree_over_pairs_does_not_stall_on_equally_frequent_classes(kind, esti
 def test_thousands_of_full_steps_stay_finite(kind):
     X, Y = label_sets(40)
     with np.errstate(all="raise", under="ignore"):
-        model = kind(learning_rate=1, n_estimators=2000, threshold="sign").fit(X, Y)
+        model = kind(preset="published", n_estimators=2000, threshold="sign").fit(X, Y)
     assert np.isfinite(model.decision_function(X)).all()
     assert model.row_weights_.sum() == pytest.approx(1)
 
 
 def test_real_votes_stop_when_there_is_nothing_to_learn():
     with pytest.warns(UserWarning, match="round 1"):
-        model = AdaBoostMH(learning_rate=1).fit(np.zeros((10, 1)), [0, 1] * 5)
+        model = AdaBoostMH(preset="published").fit(np.zeros((10, 1)), [0, 1] * 5)
     assert model.stop_reason_ == "no_progress"
 
 
@@ -144,7 +144,7 @@ def test_the_threshold_is_the_lowest_best_midpoint(seed, goal):
 def test_a_perfect_fit_gets_a_far_better_threshold_than_its_own_scores_suggest(goal, loss):
     X, Y = make_multilabel_classification(2400, 20, n_classes=10, length=20, random_state=0)
     model = AdaBoostMR(
-        n_estimators=60, learning_rate=1, max_depth=6, threshold=goal, random_state=0
+        n_estimators=60, preset="published", max_depth=6, threshold=goal, random_state=0
     )
     model.fit(X[:600], Y[:600])
     assert label_ranking_loss(Y[:600], model.decision_function(X[:600])) == 0
@@ -174,7 +174,8 @@ def test_an_f1_threshold_finds_more_of_the_rarer_class(rare):
         f1_score(y[3000:], model.predict(X[3000:]), pos_label=rare) for model in (plain, tuned)
     ]
     assert scores[1] > scores[0] + 0.05
-    np.testing.assert_array_equal(tuned.predict(X), tuned.predict_proba(X).argmax(axis=1))
+    np.testing.assert_array_equal(tuned.predict(X), tuned.decision_function(X) > 0)
+    np.testing.assert_array_equal(tuned.predict_proba(X), plain.predict_proba(X))
 
 
 @pytest.mark.parametrize("kind", [AdaBoostMH, AdaBoostMR])

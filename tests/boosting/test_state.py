@@ -1,9 +1,8 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 from adaboost_bench import (
@@ -16,10 +15,13 @@ from adaboost_bench import (
     AdaBoostMH,
     AdaBoostMR,
     AdaBoostSAMME,
+    load,
+    save,
 )
 from adaboost_bench.boosting import export_state, restore_state
 from tests.boosting.test_conventions import mixed_frame
 
+VERSION_2 = Path(__file__).with_name("version2")
 FEW = {"n_estimators": 4}
 MODELS = [
     AdaBoost(class_weight={"y": 2.0}, **FEW),
@@ -54,20 +56,33 @@ def test_a_foreign_classifier_cannot_be_saved(model):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("model", [MODELS[2], MODELS[5], MODELS[7]], ids=repr)
-@given(st.data())
-def test_damaged_arrays_are_refused_or_still_safe_to_walk(model, data):
+def test_damaged_arrays_are_refused_or_still_safe_to_walk(model):
     X, y = mixed_frame(60)
     header, arrays = export_state(model.fit(X, y))
-    name = data.draw(st.sampled_from(sorted(arrays)))
-    arrays[name] = damaged = arrays[name].copy()
-    if data.draw(st.booleans()):
-        arrays[name] = damaged[1:]
-    else:
-        damaged.flat[data.draw(st.integers(0, damaged.size - 1))] = data.draw(
-            st.integers(0, 60_000)
-        )
-    try:
-        restored = restore_state(header, arrays)
-    except ValueError:
-        return
-    assert set(restored.predict(X)) <= {"y", "n"}
+    rng, refused, walked = np.random.default_rng(0), set(), set()
+    for name, array in arrays.items():
+        changed = array.copy()
+        changed.flat[rng.integers(array.size)] = rng.integers(1000, 60_000)
+        for damaged in (array[1:], changed):
+            try:
+                restored = restore_state(header, arrays | {name: damaged})
+            except ValueError:
+                refused.add(name)
+            else:
+                assert set(restored.predict(X)) <= {"y", "n"}
+                walked.add(name)
+    assert refused >= {"feature", "threshold", "tree_sizes", "votes"}
+    assert walked >= {"votes", "errors"}
+
+
+@pytest.mark.parametrize("path", sorted(VERSION_2.glob("*.model")), ids=lambda path: path.stem)
+def test_a_model_of_format_version_2_predicts_as_it_did(path, tmp_path):
+    X, expected = mixed_frame(40, seed=1)[0], json.loads(path.with_suffix(".json").read_text())
+    save(load(path), tmp_path / "again.model")
+    for model in (load(path), load(tmp_path / "again.model")):
+        assert model.classes_.tolist() == expected["classes"]
+        assert model.predict(X).tolist() == expected["predict"]
+        for method in ("predict_proba", "decision_function"):
+            if method in expected:
+                np.testing.assert_allclose(getattr(model, method)(X), expected[method], atol=1e-9)
+        assert getattr(model, "preset", None) == expected["preset"]

@@ -7,12 +7,13 @@ from sklearn.utils import Tags
 
 from adaboost_bench.boosting.booster import Booster
 from adaboost_bench.boosting.inputs import Training
+from adaboost_bench.boosting.learners.recipe import LearnerRecipe
 from adaboost_bench.boosting.loop import Distribution, Learner
 from adaboost_bench.boosting.rows import RowWeights
-from adaboost_bench.boosting.weak_learners import Recipe
 
 
 class _HalfVotes(RowWeights):
+    bounds_loss = True
     vote_per_step = 0.5
 
 
@@ -23,10 +24,10 @@ class AdaBoost(Booster):
         alpha = 1/2 ln((1 - e) / e)        D(i) <- D(i) exp(-alpha y_i h(x_i)) / Z
 
     It predicts the second class if sum_t alpha_t h_t(x) > 0, and stops at e = 0 or e >= 1/2.
-    By default it boosts 50 stumps. `Booster` describes the parameters.
+    By default it boosts 50 stumps.
     """
 
-    def _begin(self, training: Training, recipe: Recipe) -> tuple[Learner, Distribution]:
+    def _begin(self, training: Training, recipe: LearnerRecipe) -> tuple[Learner, Distribution]:
         if (n_classes := np.count_nonzero(np.bincount(training.y))) > 2:
             raise ValueError(
                 f"Only binary classification is supported by AdaBoost, and y has {n_classes} "

@@ -13,6 +13,36 @@ from adaboost_bench.sklearn_private import Interval, StrOptions
 from adaboost_bench.trees.c45 import C45Learner, C45Tree
 from adaboost_bench.trees.matrices import by_chunks
 
+_MOST_COPIED_ROWS = 2**20
+_LEAST_RANGE = 1e-3
+
+
+class _UnitFreeLearner(C45Learner):
+    """J48 never cuts between values within 1e-5, and so ignores a column in tiny units.
+
+    Such a column is multiplied by a power of 2, which is exact, and its thresholds divided again.
+    """
+
+    def __init__(self, X: np.ndarray, *arguments: Any, **settings: Any) -> None:
+        # A few rows show that most columns are wide enough, which saves a pass over them.
+        narrow = np.flatnonzero(~(_ranges(X[:64]) >= _LEAST_RANGE))
+        ranges = _ranges(X[:, narrow])
+        self.powers = np.zeros(X.shape[1], np.int32)
+        self.powers[narrow] = np.where(ranges < _LEAST_RANGE, -np.frexp(ranges)[1], 0)
+        super().__init__(
+            np.ldexp(X, self.powers) if self.powers.any() else X, *arguments, **settings
+        )
+
+    def fit(self, weights: np.ndarray, **options: Any) -> C45Tree:
+        tree = super().fit(weights, **options)
+        np.ldexp(tree.threshold, -self.powers[tree.feature], out=tree.threshold)
+        return tree
+
+
+def _ranges(X: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return np.fmax.reduce(X) - np.fmin.reduce(X)
+
 
 @dataclass(eq=False, repr=False)
 class C45(Estimator):
@@ -24,10 +54,23 @@ class C45(Estimator):
     Sample weights are numbers of cases, so a weight of 2 is a row given twice. Weights that
     average less than 1, such as ones that add up to 1, are first scaled to average 1.
 
-    confidence : J48's -C. A lower one prunes more.
-    min_samples_leaf : J48's -M, the least weight that two branches of a split must get.
-    max_depth : the most tests on a path; None for no limit.
-    class_weight : None, "balanced" or a weight per class.
+    Parameters
+    ----------
+    confidence : float
+        J48's -C, at most 0.5. A lower one prunes more.
+    min_samples_leaf : int
+        J48's -M, the least weight that two branches of a split must get.
+    max_depth : int or None
+        The most tests on a path.
+    class_weight : None, "balanced" or dict
+        Multiplies each row's weight by that of its class.
+
+    Attributes
+    ----------
+    node_count_ : int
+        The size of the tree, as Weka counts it.
+    feature_importances_ : ndarray
+        Each column's share of the information gained.
     """
 
     confidence: float = 0.25
@@ -44,13 +87,25 @@ class C45(Estimator):
         "class_weight": [dict, StrOptions({"balanced"}), None],
     }
 
+    @property
+    def _keeps_declared_classes(self) -> bool:
+        return True
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        training = self._read_training(X, y, sample_weight)
-        cases = training.weights / min(training.weights.mean(), 1.0)
-        return self._adopt(self._learner(training).fit(cases), training.schema)
+        return self._fit(self._read_training(X, y, sample_weight))
+
+    def _fit(self, training: Training, root_feature: int | None = None) -> Self:
+        mean, n_rows = training.weights.mean(), training.y.size
+        # C4.5 wants up to 50 rows, whatever their weight, before it cuts a numeric column. Passing
+        # heavy rows several times lets them count as the many cases that they stand for.
+        copies = max(1, int(min(mean, 50, _MOST_COPIED_ROWS / n_rows)))
+        cases = (training.weights / (min(mean, 1.0) * copies)).repeat(copies)
+        rows = np.arange(n_rows).repeat(copies)
+        tree = self._learner(training).fit(cases, rows=rows, root_feature=root_feature)
+        return self._adopt(tree, training.schema)
 
     def _learner(self, training: Training) -> C45Learner:
-        return C45Learner(
+        return _UnitFreeLearner(
             training.X if isinstance(training.X, np.ndarray) else training.X.toarray(),
             training.schema.n_values,
             training.y,
@@ -67,7 +122,7 @@ class C45(Estimator):
 
     def predict(self, X: Any) -> np.ndarray:
         matrix = self._read_features(X)
-        return self.classes_[by_chunks(self.tree_.predict, matrix)]
+        return self._schema.classes[by_chunks(self.tree_.predict, matrix)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         matrix = self._read_features(X)
@@ -77,7 +132,7 @@ class C45(Estimator):
         highest = probabilities.argmax(axis=1)
         both = probabilities[rows, highest], probabilities[rows, chosen]
         probabilities[rows, chosen], probabilities[rows, highest] = both
-        return probabilities
+        return self._schema.as_shown(probabilities)
 
     @property
     def feature_importances_(self) -> np.ndarray:
@@ -94,10 +149,7 @@ class C45(Estimator):
     def export_text(self) -> str:
         """The tree as J48 prints it, with the names of the columns, values and classes."""
         check_is_fitted(self)
-        positions, categories = range(self.n_features_in_), self._schema.categories
-        names = getattr(self, "feature_names_in_", [f"x{position}" for position in positions])
-        values = [list(map(str, categories.get(position, ()))) for position in positions]
-        return self.tree_.text(list(names), values, list(map(str, self.classes_)))
+        return self.tree_.text(*self._schema.spelt(getattr(self, "feature_names_in_", None)))
 
     def __str__(self) -> str:
         return self.export_text() if self.__sklearn_is_fitted__() else repr(self)

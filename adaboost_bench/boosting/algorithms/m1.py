@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 
 from adaboost_bench.boosting.booster import Booster
 from adaboost_bench.boosting.inputs import Training
+from adaboost_bench.boosting.learners.recipe import LearnerRecipe, Resampling
 from adaboost_bench.boosting.loop import Distribution, Learner
 from adaboost_bench.boosting.rows import RowWeights
-from adaboost_bench.boosting.weak_learners import Recipe, Resampling
 
 
 @dataclass(eq=False, repr=False)
@@ -20,8 +20,10 @@ class AdaBoostM1(Booster):
     under 1/2 on many classes, so by default it boosts 50 trees of depth 7. With estimator="c45"
     it is the "adjusted AdaBoost" of Jiang and Ma.
 
-    resample : fit each model to rows drawn by weight, instead of to the weights.
-    `Booster` describes the other parameters.
+    Parameters
+    ----------
+    resample : bool
+        Fit each model to rows drawn by weight, which suits a classifier that takes no weights.
     """
 
     _: KW_ONLY
@@ -32,6 +34,10 @@ class AdaBoostM1(Booster):
         "resample": ["boolean"]
     }
 
-    def _begin(self, training: Training, recipe: Recipe) -> tuple[Learner, Distribution]:
+    @property
+    def _keeps_declared_classes(self) -> bool:
+        return self.uses_c45
+
+    def _begin(self, training: Training, recipe: LearnerRecipe) -> tuple[Learner, Distribution]:
         learner = Resampling(recipe, training) if self.resample else recipe.row_learner(training)
         return learner, RowWeights(training, self._setting("learning_rate", training))

@@ -10,14 +10,16 @@ from adaboost_bench.boosting.algorithms.mr import RankingWeights
 from adaboost_bench.boosting.booster import CLASSIFIER, Booster
 from adaboost_bench.boosting.cells import Steps
 from adaboost_bench.boosting.inputs import Training
+from adaboost_bench.boosting.learners.recipe import LearnerRecipe, Reweighting
 from adaboost_bench.boosting.loop import Distribution, History, Hypothesis, Learner
-from adaboost_bench.boosting.weak_learners import Recipe, Reweighting
 from adaboost_bench.sklearn_private import StrOptions
 from adaboost_bench.trees.binary.learners import LeafVotes
 
 
 class _PseudoLossWeights(RankingWeights):
     """M2 is MR on one label per row, with 2h - 1 for h and votes twice the size."""
+
+    bounds_loss = True
 
     def error(self, answers: Any) -> float:
         return super().error(_signed(answers))
@@ -56,7 +58,12 @@ class AdaBoostM2(Booster):
 
     It predicts the class with the largest sum_t ln(1 / beta_t) h_t(x,l). By default h is a discrete
     Hamming tree of depth 5, which minimises e itself. With "cart", "c45" or a classifier, a row
-    weighs as much as its pairs and h is the class probability. `Booster` describes the parameters.
+    weighs as much as its pairs and h is the class probability.
+
+    Parameters
+    ----------
+    estimator : {"hamming", "cart", "c45"} or classifier
+        The weak learner. A classifier must take sample weights.
     """
 
     estimator: Any = "hamming"
@@ -66,7 +73,7 @@ class AdaBoostM2(Booster):
         "estimator": [StrOptions({"hamming", "cart", "c45"}), CLASSIFIER]
     }
 
-    def _begin(self, training: Training, recipe: Recipe) -> tuple[Learner, Distribution]:
+    def _begin(self, training: Training, recipe: LearnerRecipe) -> tuple[Learner, Distribution]:
         signs, is_hamming = np.where(training.relevant, 1.0, -1.0), self.estimator == "hamming"
         if is_hamming:
             learner = recipe.label_learner(training, signs, None)
@@ -80,4 +87,4 @@ class AdaBoostM2(Booster):
 
     def _log_bounds(self, history: History) -> np.ndarray:
         # A wrong row has at least one of its k - 1 pairs out of order.
-        return super()._log_bounds(history) + log(self.classes_.size - 1)
+        return super()._log_bounds(history) + log(self._schema.classes.size - 1)

@@ -11,8 +11,8 @@ from adaboost_bench.boosting.algorithms.c45 import C45
 from adaboost_bench.boosting.algorithms.m1 import AdaBoostM1
 from adaboost_bench.boosting.booster import COUNT, SHARE
 from adaboost_bench.boosting.inputs import Schema, Training
+from adaboost_bench.boosting.learners.recipe import LearnerRecipe
 from adaboost_bench.boosting.loop import Distribution, History, Learner
-from adaboost_bench.boosting.weak_learners import Recipe
 from adaboost_bench.sklearn_private import StrOptions
 from adaboost_bench.trees.c45 import ValueCounts, attribute_weights, relevance, select_top
 from adaboost_bench.trees.matrices import Matrix, by_chunks, dense
@@ -35,10 +35,15 @@ class AdaBoostMDS(AdaBoostM1):
     *We reconstructed* the formula that joins the two, which our copy has lost: see `trees.c45.mds`.
     *We added* the rules "predicted_class" and "random".
 
-    n_selected : how many trees vote: a count, or a share of the trees kept.
-    relevance : "all_rows" is the paper as written. "predicted_class" counts only the training rows
-        of the class that the tree predicts. "random" is a control.
-    `Booster` describes the other parameters.
+    Parameters
+    ----------
+    estimator : "c45" or C45
+        The weak learner.
+    n_selected : int or float
+        How many trees vote: a count, or a share of the trees kept.
+    relevance : {"predicted_class", "all_rows", "random"}
+        "all_rows" is the paper as written. "predicted_class" counts only the training rows of the
+        class that the tree predicts. "random" is a control.
     """
 
     estimator: Any = "c45"
@@ -54,18 +59,18 @@ class AdaBoostMDS(AdaBoostM1):
         "relevance": [StrOptions({"predicted_class", "all_rows", "random"})],
     }
 
-    def _begin(self, training: Training, recipe: Recipe) -> tuple[Learner, Distribution]:
+    def _begin(self, training: Training, recipe: LearnerRecipe) -> tuple[Learner, Distribution]:
         schema = training.schema
         self.value_counts_ = ValueCounts.of(
             dense(training.X), schema.n_values, training.y, schema.classes.size
         )
-        # Read, not drawn: the trees must be those of AdaBoost.M1 with the same seed.
+        # Drawing a key would advance the generator, and the trees would no longer be M1's.
         self.random_keys_ = recipe.rng.get_state()[1][-2:].astype(np.uint64)  # type: ignore[index]
         return super()._begin(training, recipe)
 
     def _adopt(self, history: History, schema: Schema) -> Self:
         super()._adopt(history, schema)
-        trees = (model.tree_ for model in self.estimators_)
+        trees = (hypothesis.model for hypothesis in history.hypotheses)  # type: ignore[attr-defined]
         self._attribute_weights = np.array([attribute_weights(t, schema.n_features) for t in trees])
         return self
 
@@ -76,7 +81,7 @@ class AdaBoostMDS(AdaBoostM1):
     def explain(self, X: Any) -> Selection:
         """Say which trees vote on each row, how relevant each tree is, and what it predicts."""
         found, predicted = self._consult(self._read_features(X))
-        return Selection(self._select(found), found, self.classes_[predicted])
+        return Selection(self._select(found), found, self._schema.classes[predicted])
 
     def _consult(self, X: Matrix) -> tuple[np.ndarray, np.ndarray]:
         predicted = np.column_stack([tree.answers(X) for tree in self._history.hypotheses])
@@ -88,7 +93,7 @@ class AdaBoostMDS(AdaBoostM1):
     def _random_relevance(self, X: np.ndarray) -> np.ndarray:
         """Hashed from a row's values, so that its prediction does not depend on the other rows."""
         rows = pd.util.hash_pandas_object(pd.DataFrame(X + 0.0), index=False).to_numpy()
-        trees = np.arange(len(self.estimators_), dtype=np.uint64) + self.random_keys_.prod()
+        trees = np.arange(self._n_rounds, dtype=np.uint64) + self.random_keys_.prod()
         mixed = pd.util.hash_array((rows[:, None] ^ pd.util.hash_array(trees)).ravel())
         return mixed.reshape(len(X), -1) / 2.0**64
 
@@ -99,7 +104,7 @@ class AdaBoostMDS(AdaBoostM1):
         return select_top(found, count)
 
     def _tally(self, found: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        n_rows, n_classes = len(found), self.classes_.size
+        n_rows, n_classes = len(found), self._schema.classes.size
         weights = self._select(found) * self.estimator_weights_[: found.shape[1]]
         cells = predicted + n_classes * np.arange(n_rows)[:, None]
         return np.bincount(cells.ravel(), weights.ravel(), n_rows * n_classes).reshape(n_rows, -1)

@@ -8,18 +8,20 @@ import numpy as np
 
 from adaboost_bench.boosting.cells import CellWeights, Steps
 from adaboost_bench.boosting.label_booster import LabelBooster
-from adaboost_bench.boosting.loop import LEAST_WEIGHT
+from adaboost_bench.boosting.loop import WEIGHT_FLOOR
 from adaboost_bench.trees.binary.learners import LeafVotes
 
 
 class HammingWeights(CellWeights):
+    bounds_loss = True
+
     def __init__(self, signs: np.ndarray, row_weights: np.ndarray, steps: Steps) -> None:
         super().__init__(signs, steps)
-        shares = np.maximum(row_weights / (row_weights.sum() * signs.shape[1]), LEAST_WEIGHT)
+        shares = np.maximum(row_weights / (row_weights.sum() * signs.shape[1]), WEIGHT_FLOOR)
         self.weights = np.repeat(shares[:, None], signs.shape[1], axis=1)
 
     def move(self, votes: LeafVotes, alpha: float) -> float:
-        shift = self.scale(self.weights, votes, alpha, LEAST_WEIGHT)
+        shift = self.scale(self.weights, votes, alpha, WEIGHT_FLOOR)
         total = self.weights.sum()
         self.weights *= 1 / total
         return log(total) + shift
@@ -32,7 +34,6 @@ class AdaBoostMH(LabelBooster):
         D(i,l) <- D(i,l) exp(-alpha Y(i,l) h(x_i,l)) / Z        f(x,l) = sum_t alpha_t h_t(x,l)
 
     It predicts the class with the highest f, or by default the labels with f > 0.
-    `Booster` and `LabelBooster` describe the parameters.
     """
 
     _bounded_loss: ClassVar[str] = "hamming_loss"
@@ -45,5 +46,6 @@ class AdaBoostMH(LabelBooster):
         return np.square(np.tanh(votes) - (2.0 * relevant - 1.0)).mean(axis=1)
 
     def _logits(self, scores: np.ndarray) -> np.ndarray:
-        # f is half a log-odds. Each of two classes carries half of theirs; each of many, all.
+        # f is half the log-odds of a class against the rest, hence the 2. With two classes both
+        # scores estimate the same log-odds, so each gets half the weight.
         return scores * 2 * (1 - 1 / scores.shape[1])

@@ -12,7 +12,7 @@ from adaboost_bench.boosting.label_booster import LabelBooster
 from adaboost_bench.trees.binary.learners import LeafVotes
 from adaboost_bench.trees.jit.compiling import summing_kernel
 
-# Two of these multiply to the least weight of a pair.
+# A pair's weight is the product of two factors, so this keeps it at 1e-300 or more.
 LEAST_FACTOR = 1e-150
 
 
@@ -21,6 +21,8 @@ class RankingWeights(CellWeights):
 
     Keeping only v makes a round O(mk). A cell weighs half of all the pairs that it is in.
     """
+
+    bounds_loss = True
 
     def __init__(self, signs: np.ndarray, row_weights: np.ndarray, steps: Steps) -> None:
         super().__init__(signs, steps)
@@ -69,7 +71,6 @@ class AdaBoostMR(LabelBooster):
     Rows with no label or with all have no pairs, and are left out of the boosting. The score
     f(x,l) = sum_t alpha_t h_t(x,l) is only a ranking, in which 0 means nothing, so by default label
     sets are cut at the threshold that is best for the Hamming loss.
-    `Booster` and `LabelBooster` describe the parameters.
     """
 
     _bounded_loss: ClassVar[str] = "ranking_loss"

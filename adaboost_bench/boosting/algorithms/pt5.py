@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 
+from adaboost_bench.boosting.algorithms.c45 import C45
 from adaboost_bench.boosting.booster import CLASSIFIER
 from adaboost_bench.boosting.estimator import Estimator, InnerSplitMixin, shares_of, take_input_tags
 from adaboost_bench.trees.matrices import Matrix, by_chunks, dense, expand_pairs
@@ -25,7 +26,16 @@ class PT5(InnerSplitMixin, MetaEstimatorMixin, Estimator):
 
     Each row becomes k rows: its features, a label's index as the last column, and whether it has
     that label. Given a class per row instead, it predicts the class with the highest score.
-    The fitted classifier is `estimator_`.
+
+    Parameters
+    ----------
+    estimator : classifier
+        It must be able to combine the label with the features, as trees do.
+
+    Attributes
+    ----------
+    estimator_ : classifier
+        The fitted one.
     """
 
     estimator: Any
@@ -46,8 +56,12 @@ class PT5(InnerSplitMixin, MetaEstimatorMixin, Estimator):
         if training.order is not None and has_fit_parameter(self.estimator, "order"):
             by_row["order"] = training.order
         by_pair = {name: values.repeat(schema.classes.size) for name, values in by_row.items()}
-        pairs = self._pairs(training.X, schema)
-        self.estimator_ = clone(self.estimator).fit(pairs, training.relevant.ravel() * 1, **by_pair)
+        pairs, relevant = self._pairs(training.X, schema), training.relevant.ravel() * 1
+        self.estimator_ = fitted = clone(self.estimator).fit(pairs, relevant, **by_pair)
+        if isinstance(fitted, C45) and fitted.node_count_ == 1:
+            # With equally frequent labels no single test gains, so test the label first.
+            given = fitted._read_training(pairs, relevant, by_pair.get("sample_weight"))
+            fitted._fit(given, root_feature=schema.n_features)
         self._adopt_schema(schema)
         return self
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from adaboost_bench.boosting.booster import Booster
 from adaboost_bench.boosting.inputs import Training
+from adaboost_bench.boosting.learners.recipe import LearnerRecipe
 from adaboost_bench.boosting.loop import Distribution, History, Learner, StopReason
 from adaboost_bench.boosting.rows import RowWeights
-from adaboost_bench.boosting.weak_learners import Recipe
 
 
 class _SammeWeights(RowWeights):
-    keeps_perfect = True
+    bounds_loss = keeps_perfect = True
     least_weight = float(np.finfo(np.float64).eps)
 
     def __init__(self, training: Training, learning_rate: float, n_classes: int) -> None:
@@ -39,12 +39,12 @@ class AdaBoostSAMME(Booster):
 
     A class scores 1 for each vote that it gets and -1 / (k - 1) for each that it does not, averaged
     by vote. It stops at e = 0 or e >= 1 - 1/k; the latter is an error in round 1.
-    By default it boosts 50 stumps. `Booster` describes the parameters.
+    By default it boosts 50 stumps.
     """
 
     _saved_arrays: ClassVar[tuple[str, ...]] = ("is_present_",)
 
-    def _begin(self, training: Training, recipe: Recipe) -> tuple[Learner, Distribution]:
+    def _begin(self, training: Training, recipe: LearnerRecipe) -> tuple[Learner, Distribution]:
         self.is_present_ = np.bincount(training.y, minlength=training.schema.classes.size) > 0
         rate, n_classes = self._setting("learning_rate", training), int(self.is_present_.sum())
         # scikit-learn's weights add up to 1, which matters to a classifier with a penalty.

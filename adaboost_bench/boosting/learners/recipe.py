@@ -1,4 +1,4 @@
-"""From a booster's settings to its weak learner, and from a fitted round to what users see."""
+"""From a booster's settings to its weak learner."""
 
 from dataclasses import dataclass
 from math import log2, sqrt
@@ -6,14 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from adaboost_bench.boosting.algorithms.c45 import C45
-from adaboost_bench.boosting.classifier_learners import (
-    ClassifierHypothesis,
+from adaboost_bench.boosting.inputs import Training
+from adaboost_bench.boosting.learners.classifiers import (
     ClassifierLearner,
-    Foreign,
 )
-from adaboost_bench.boosting.estimator import shares_of
-from adaboost_bench.boosting.inputs import Schema, Training
 from adaboost_bench.boosting.loop import ERROR_TOLERANCE, Hypothesis, Learner
 from adaboost_bench.trees.binary.learners import (
     CartLearner,
@@ -26,7 +22,7 @@ MOST_DRAWS = 10
 
 
 @dataclass(frozen=True)
-class Recipe:
+class LearnerRecipe:
     """How to make each round's model. `estimator` is "cart", "hamming" or a classifier."""
 
     estimator: Any
@@ -80,7 +76,7 @@ class Reweighting:
     """Hands the learner the weights, of all rows or of a random share of them."""
 
     learner: Any
-    recipe: Recipe
+    recipe: LearnerRecipe
     n_features: int
     subsample: float = 1.0
 
@@ -96,7 +92,7 @@ class Reweighting:
 class Resampling:
     """Hands the learner rows drawn by weight, as Weka's -Q does: again while it makes no error."""
 
-    def __init__(self, recipe: Recipe, training: Training) -> None:
+    def __init__(self, recipe: LearnerRecipe, training: Training) -> None:
         self.recipe, self.training = recipe, training
         self.classifier = None if recipe.estimator == "cart" else recipe.class_learner(training)
 
@@ -116,47 +112,3 @@ class Resampling:
         learner = self.recipe.class_learner(self.training._replace(X=X[rows], y=y[rows]))
         tree, _ = learner.fit(np.full(rows.size, 1 / rows.size), features)
         return tree, tree.answers(X)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class WeakModel:
-    """One round's tree, as it stands in a booster's `estimators_`."""
-
-    tree_: Any
-    _hypothesis: Hypothesis
-    _schema: Schema
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Its class for each row or, in the boosters over labels, its vote on each label."""
-        answers = self._hypothesis.answers(self._schema.features(X))
-        return self._schema.classes[answers] if answers.ndim == 1 else answers
-
-    @property
-    def feature_importances_(self) -> np.ndarray:
-        return shares_of(self._hypothesis.importances(self._schema.n_features))
-
-    @property
-    def node_count_(self) -> int:
-        return self.tree_.node_count
-
-    def get_n_leaves(self) -> int:
-        return self.tree_.n_leaves
-
-    def get_depth(self) -> int:
-        return self.tree_.depth
-
-    def __repr__(self) -> str:
-        return f"<tree of depth {self.get_depth()} with {self.get_n_leaves()} leaves>"
-
-
-def public_model(hypothesis: Hypothesis, schema: Schema, names: np.ndarray | None) -> Any:
-    if not isinstance(hypothesis, ClassifierHypothesis):
-        return WeakModel(hypothesis, hypothesis, schema)
-    if isinstance(hypothesis.model, Foreign):
-        return hypothesis.model.estimator
-    if hypothesis.reading == "pairs":
-        return WeakModel(hypothesis.model, hypothesis, schema)
-    c45 = C45()._adopt(hypothesis.model, schema)
-    if names is not None:
-        c45.feature_names_in_ = names
-    return c45

@@ -1,0 +1,105 @@
+"""A round's model as users see it in `estimators_`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from adaboost_bench.boosting.algorithms.c45 import C45
+from adaboost_bench.boosting.estimator import shares_of
+from adaboost_bench.boosting.inputs import Schema
+from adaboost_bench.boosting.learners.classifiers import ClassifierHypothesis, Foreign
+from adaboost_bench.boosting.loop import Hypothesis
+from adaboost_bench.trees.c45 import C45Tree
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WeakModel:
+    """One round's tree. Print it to read it."""
+
+    tree_: Any
+    _hypothesis: Hypothesis
+    _schema: Schema
+    _names: np.ndarray | None
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Its class for each row or, if it votes with numbers, its vote on each class or label."""
+        answers = self._hypothesis.answers(self._schema.features(X))
+        return self._schema.classes[answers] if answers.ndim == 1 else answers
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        return shares_of(self._hypothesis.importances(self._schema.n_features))
+
+    @property
+    def node_count_(self) -> int:
+        return self.tree_.node_count
+
+    def get_n_leaves(self) -> int:
+        return self.tree_.n_leaves
+
+    def get_depth(self) -> int:
+        return self.tree_.depth
+
+    def export_text(self) -> str:
+        """A line for each branch, with the names of the columns, their values and the classes."""
+        columns, values, classes = self._schema.spelt(self._names)
+        if isinstance(self.tree_, C45Tree):
+            return self.tree_.text([*columns, "label"], [*values, classes], ["no", "yes"])
+        nodes, lines, pending = self.tree_.nodes, [], [(0, "")]
+        while pending:
+            place, line = pending.pop()
+            node = nodes[place]
+            if node["left"] == place:
+                lines.append(f"{line or 'always'}: {self._answer(place, classes)}")
+                continue
+            lines += [line] if line else []
+            left, right = _outcomes(node, columns, values, classes)
+            indent = "|   " * node["depth"]
+            pending += [(node["left"] + 1, indent + right), (node["left"], indent + left)]
+        return "\n".join(lines)
+
+    def _answer(self, leaf: int, classes: list[str]) -> str:
+        output = self.tree_.outputs[leaf]
+        if output.ndim == 0:
+            return classes[output]
+        if output.size == 1:
+            return f"{output[0]:+.3g}"
+        return ", ".join(f"{name} {vote:+.3g}" for name, vote in zip(classes, output, strict=True))
+
+    __str__ = export_text
+
+    def __repr__(self) -> str:
+        return f"<tree of depth {self.get_depth()} with {self.get_n_leaves()} leaves>"
+
+
+def _outcomes(
+    node: np.record, columns: list[str], values: list[list[str]], labels: list[str]
+) -> list[str]:
+    """Word the left and the right side of a test."""
+    feature, threshold = node["feature"], node["threshold"]
+    if feature == len(columns):  # A tree over PT5 pairs tests the label's index.
+        return [f"label {side} {labels[int(threshold)]}" for side in ("up to", "after")]
+    name = columns[feature]
+    if np.isinf(threshold):
+        known_first = [f"{name} is known", f"{name} is missing"]
+        return known_first if node["missing_side"] else known_first[::-1]
+    if node["is_nominal"]:
+        sides = [f"{name} {sign} {values[feature][int(threshold)]}" for sign in ("!=", "=")]
+    else:
+        sides = [f"{name} {sign} {threshold:.10g}" for sign in ("<=", ">")]
+    sides[node["missing_side"]] += " or missing"
+    return sides
+
+
+def public_model(hypothesis: Hypothesis, schema: Schema, names: np.ndarray | None) -> Any:
+    if not isinstance(hypothesis, ClassifierHypothesis):
+        return WeakModel(hypothesis, hypothesis, schema, names)
+    if isinstance(hypothesis.model, Foreign):
+        return hypothesis.model.estimator
+    if hypothesis.reading == "pairs":
+        return WeakModel(hypothesis.model, hypothesis, schema, names)
+    c45 = C45()._adopt(hypothesis.model, schema)
+    if names is not None:
+        c45.feature_names_in_ = names
+    return c45
