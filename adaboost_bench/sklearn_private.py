@@ -13,8 +13,8 @@ _HOMES = {
     "StrOptions": "utils._param_validation.StrOptions",
     "check_sample_weight": "utils.validation._check_sample_weight",
     "safe_indexing": "utils._safe_indexing",
-    "OpenMLError": "datasets._openml.OpenMLError",
-    "get_data_features": "datasets._openml._get_data_features",
+    "OPENML_DESCRIPTION_URL": "datasets._openml._DATA_INFO",
+    "OPENML_FEATURES_URL": "datasets._openml._DATA_FEATURES",
     "NODE_DTYPE": "tree._tree.NODE_DTYPE",
     "Tree": "tree._tree.Tree",
 }

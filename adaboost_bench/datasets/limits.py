@@ -1,6 +1,6 @@
 """The sizes past which data is refused."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -10,7 +10,7 @@ from adaboost_bench.errors import InputError
 MAX_CLASSES = 1_000
 MAX_FILE_BYTES = 4 * 10**9
 BYTES_PER_CELL = 32  # at the peak of loading: as read, as coded, and among the features
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_OWN_CGROUPS, _CGROUP_ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 Part = TypeVar("Part")
 
@@ -49,6 +49,26 @@ def _free_memory() -> int:
         cap, _ = process.rlimit(psutil.RLIMIT_AS)
         if cap != psutil.RLIM_INFINITY:
             free.append(cap - used.vms)
-    with suppress(OSError, ValueError):
-        free.append(int(_CONTAINER_LIMIT.read_text("ascii")) - used.rss)
+    free += [limit - used.rss for limit in _cgroup_limits()]
     return max(min(free), 0)
+
+
+def _cgroup_limits() -> Iterator[int]:
+    """The memory limits, as a container or Slurm sets them, of this process's control groups."""
+    try:
+        lines = _OWN_CGROUPS.read_text("utf-8", "surrogateescape").splitlines()
+    except OSError:
+        return
+    for line in lines:
+        _, controllers, name = line.split(":", 2)
+        if not controllers:  # version 2
+            root, file = _CGROUP_ROOT, "memory.max"
+        elif "memory" in controllers.split(","):  # version 1
+            root, file = _CGROUP_ROOT / controllers, "memory.limit_in_bytes"
+        else:
+            continue
+        # A parent's limit binds too, and inside a container only the root may be visible.
+        group = Path(name.lstrip("/"))
+        for folder in (group, *group.parents):
+            with suppress(OSError, ValueError):  # no such file, or "max"
+                yield int((root / folder / file).read_text("ascii"))

@@ -7,7 +7,7 @@ import numpy as np
 
 from adaboost_bench.datasets.feature import Feature
 from adaboost_bench.datasets.readers.reading import read_tables, stack
-from adaboost_bench.datasets.remote.catalog import CATALOG, Entry
+from adaboost_bench.datasets.remote.catalog import CATALOG, CatalogEntry
 from adaboost_bench.datasets.remote.download import locate, sha256_of
 from adaboost_bench.datasets.spec import DatasetSpec, InMemory
 from adaboost_bench.datasets.table import Request, Table, find_columns, fold, listing, match_names
@@ -118,7 +118,7 @@ def _from_service(spec: DatasetSpec) -> Source:
     return source
 
 
-def _from_catalog(entry: Entry, spec: DatasetSpec) -> Source:
+def _from_catalog(entry: CatalogEntry, spec: DatasetSpec) -> Source:
     if not entry.files:
         with blaming(spec.label):
             table = _as_specified(_bundled(spec.label), spec)

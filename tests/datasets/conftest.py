@@ -1,3 +1,6 @@
+import shutil
+import ssl
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -25,6 +28,10 @@ class Handler(BaseHTTPRequestHandler):
             self.server.closing.wait()
         elif isinstance(reply, int):
             self.send_error(reply)
+        elif isinstance(reply, dict):
+            self.send_response(reply["status"])
+            self.end_headers()
+            self.wfile.write(reply["body"])
         else:
             body, promised = reply if isinstance(reply, tuple) else (reply, len(reply))
             self.send_response(200)
@@ -45,7 +52,8 @@ class Server(ThreadingHTTPServer):
     def answer(self, path, *replies):
         """Give these in turn, and then the last for ever. Return the address.
 
-        A reply is a body, a status, "silence", or (body, the length promised for it).
+        A reply is a body, a status, {"status": ..., "body": ...}, "silence", or (body, the
+        length promised for it).
         """
         self.replies[path] = list(replies)
         return self.url + path
@@ -61,6 +69,26 @@ def server(monkeypatch):
         yield server
         server.closing.set()
         server.shutdown()
+
+
+@pytest.fixture
+def untrusted(server, tmp_path):
+    """Make the server speak TLS with a self-signed certificate. Lists the connections made."""
+    if not shutil.which("openssl"):
+        pytest.skip("needs openssl")
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key -out cert"
+    subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    connections = []
+
+    def accept():
+        connection, address = server.socket.accept()
+        connections.append(address)
+        return context.wrap_socket(connection, server_side=True), address
+
+    server.get_request, server.url = accept, server.url.replace("http", "https")
+    return connections
 
 
 @pytest.fixture

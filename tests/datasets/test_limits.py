@@ -108,3 +108,24 @@ for path in sys.argv[1:]:
 """
     output = subprocess.check_output([sys.executable, "-c", code, *tmp_path.iterdir()], text=True)
     assert "100 million cells" in output and "GB of memory" in output
+
+
+@pytest.mark.parametrize(
+    ("own", "file"),
+    [
+        ("0::/job/step", "job/step/memory.max"),
+        ("0::/job/step", "job/memory.max"),
+        ("3:cpu:/\n2:memory:/job", "memory/job/memory.limit_in_bytes"),
+        ("2:memory:/docker/hidden", "memory/memory.limit_in_bytes"),
+    ],
+)
+def test_the_memory_limit_of_the_own_control_group_holds(tmp_path, monkeypatch, own, file):
+    for name, text in {"own": own, "memory.max": "max", "other/memory.max": "1", file: "1"}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    monkeypatch.setattr(limits, "_OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(limits, "_CGROUP_ROOT", tmp_path)
+    with pytest.raises(InputError, match="of memory"):
+        limits.require_memory(1000, "this")
+    (tmp_path / file).write_text("max\n")
+    limits.require_memory(1000, "this")

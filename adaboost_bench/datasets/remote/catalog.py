@@ -28,7 +28,7 @@ class RemoteFile:
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogEntry:
     """A named data set.
 
     files : the data, then its standard test file if it has one; none if scikit-learn bundles it.
@@ -53,13 +53,13 @@ def _classic(name: str) -> tuple[RemoteFile]:
     return _remote(f"{name}.arff", f"{_ARFF}/{name.replace('-', '.')}.arff")
 
 
-def _mulan(name: str, n_labels: int, subject: str, credit: str) -> Entry:
+def _mulan(name: str, n_labels: int, subject: str, credit: str) -> CatalogEntry:
     train, test = (
         _remote(file, f"{_MULAN}/{name}/{file}")
         for file in (f"{name}-train.arff", f"{name}-test.arff")
     )
     description = f"{subject}; {n_labels} labels, standard test set"
-    return Entry(description, f"{credit}; Mulan's copy", train + test, n_labels=n_labels)
+    return CatalogEntry(description, f"{credit}; Mulan's copy", train + test, n_labels=n_labels)
 
 
 _YELP_TEST_RUNS = (
@@ -103,14 +103,14 @@ _CLASSIC_SETS = {
     "vote": "Votes in the US Congress",
 }
 
-CATALOG: dict[str, Entry] = {
-    "bank": Entry(
+CATALOG: dict[str, CatalogEntry] = {
+    "bank": CatalogEntry(
         "Bank Marketing: 45,211 calls, 16 features, 2 classes",
         "Moro, Rita and Cortez; UCI 222; CC BY 4.0",
         _remote("bank-full.csv", f"{_UCI}/222/bank+marketing.zip", "bank.zip", "bank-full.csv"),
         target="y",
     ),
-    "drybean": Entry(
+    "drybean": CatalogEntry(
         "Dry Bean: 13,611 beans, 16 features, 7 classes",
         "Koklu and Ozkan; UCI 602; CC BY 4.0",
         _remote(
@@ -120,7 +120,7 @@ CATALOG: dict[str, Entry] = {
         ),
         target="Class",
     ),
-    "yelp": Entry(
+    "yelp": CatalogEntry(
         "Yelp: 10,806 reviews, 671 features; 5 labels, standard test set",
         "Sajnani, Saini, Kumar and others",
         _remote("Yelp.arff", f"{_YELP}/Yelp.arff"),
@@ -128,22 +128,26 @@ CATALOG: dict[str, Entry] = {
         test_runs=_YELP_TEST_RUNS,
     ),
     "yeast": _mulan("yeast", 14, "Yeast: 2,417 genes, 103 features", "Elisseeff and Weston"),
-    "german": Entry(
+    "german": CatalogEntry(
         "German credit: 1,000 applicants, 20 features, 2 classes",
         "Hofmann; UCI 144; CC BY 4.0",
         _classic("credit-g"),
     ),
-    "iris": Entry("Iris: 150 flowers, 3 classes; no download", "Fisher; scikit-learn's copy"),
-    "wine": Entry("Wine: 178 wines, 3 classes; no download", "Forina; scikit-learn's copy"),
-    "breast_cancer": Entry(
+    "iris": CatalogEntry(
+        "Iris: 150 flowers, 3 classes; no download", "Fisher; scikit-learn's copy"
+    ),
+    "wine": CatalogEntry("Wine: 178 wines, 3 classes; no download", "Forina; scikit-learn's copy"),
+    "breast_cancer": CatalogEntry(
         "Breast cancer: 569 tumours, 2 classes; no download",
         "Wolberg, Street and Mangasarian; scikit-learn's copy",
     ),
-    "digits": Entry(
+    "digits": CatalogEntry(
         "Digits: 1,797 images, 10 classes; no download", "Alpaydin and Kaynak; scikit-learn's copy"
     ),
     **{
-        f"uci/{name}": Entry(subject, "UCI; the donors are named in the file", _classic(name))
+        f"uci/{name}": CatalogEntry(
+            subject, "UCI; the donors are named in the file", _classic(name)
+        )
         for name, subject in _CLASSIC_SETS.items()
     },
     "multilabel/birds": _mulan("birds", 19, "Bird song", "Briggs and others"),

@@ -16,6 +16,7 @@ from adaboost_bench.datasets.limits import require_file_size
 from adaboost_bench.datasets.readers.archives import extract
 from adaboost_bench.datasets.remote.catalog import RemoteFile
 from adaboost_bench.errors import InputError
+from adaboost_bench.files import replacing
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -28,7 +29,44 @@ logger = logging.getLogger(__name__)
 
 
 class DownloadError(Exception):
-    """A transfer failed in a way that another attempt may mend. The message is the reason."""
+    """A transfer failed. `may_pass` is whether another attempt could succeed."""
+
+    def __init__(self, reason: str, may_pass: bool = True) -> None:
+        super().__init__(reason)
+        self.may_pass = may_pass
+
+    @classmethod
+    def from_status(cls, status: int) -> "DownloadError":
+        return cls(f"the server answered {status}", status >= 500 or status in (408, 429))
+
+    @classmethod
+    def from_error(cls, error: BaseException) -> "DownloadError":
+        """Find the true cause among the exceptions that an HTTP client has wrapped."""
+        from http.client import HTTPException
+        from ssl import SSLCertVerificationError
+        from urllib.error import HTTPError
+
+        import requests
+
+        reason = "the reply was not the data"
+        cause: BaseException | None = error
+        while cause is not None:
+            if isinstance(cause, HTTPError):
+                return cls.from_status(cause.code)
+            if isinstance(cause, requests.HTTPError) and cause.response is not None:
+                return cls.from_status(cause.response.status_code)
+            if isinstance(cause, SSLCertVerificationError):
+                return cls(
+                    f"the server's certificate could not be verified ({cause.verify_message}). "
+                    "Check this machine's clock and certificates, and any proxy",
+                    may_pass=False,
+                )
+            if isinstance(cause, TimeoutError):
+                return cls(f"no answer in {TIMEOUT_SECONDS:g} seconds")
+            if isinstance(cause, OSError | HTTPException):
+                reason = "the connection could not be made or was cut"
+            cause = cause.__context__
+        return cls(reason)
 
 
 def cache_folder() -> Path:
@@ -83,11 +121,9 @@ def fill_cache(path: Path, write: Callable[[Path], None], is_ready: Callable[[Pa
 
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.parent / ".lock"), TemporaryDirectory(dir=path.parent) as scratch:
+        with FileLock(path.parent / ".lock"):
             if not is_ready(path):
-                draft = Path(scratch, path.name)
-                _with_retries(partial(write, draft))
-                draft.replace(path)
+                _write_with_retries(path, write)
     except OSError as error:
         raise InputError(
             f"Cannot save {path.name} in {path.parent}: {error.strerror}. "
@@ -95,46 +131,47 @@ def fill_cache(path: Path, write: Callable[[Path], None], is_ready: Callable[[Pa
         ) from error
 
 
-def _with_retries(transfer: Callable[[], None]) -> None:
-    for attempt in range(1, ATTEMPTS):
+def _write_with_retries(path: Path, write: Callable[[Path], None]) -> None:
+    # urllib3's retries miss a body that is cut short, and pooch's repeat even a 404.
+    for attempt in range(1, ATTEMPTS + 1):
         try:
-            return transfer()
-        except DownloadError:
+            with replacing(path) as draft:
+                return write(Path(draft.name))
+        except DownloadError as error:
+            if attempt == ATTEMPTS or not error.may_pass:
+                raise
             time.sleep(PAUSE_SECONDS * attempt)
-    return transfer()
 
 
 def _download(remote: RemoteFile, destination: Path) -> None:
-    received = destination.with_name("archive") if remote.members else destination
-    _transfer(remote, received)
     if remote.members:
-        try:
-            extract(received, remote.members, destination)
-        except (BadZipFile, KeyError, EOFError, zlib.error) as error:
-            raise DownloadError("what arrived is not the expected archive") from error
+        with TemporaryDirectory(dir=destination.parent) as scratch:
+            transfer(remote.url, archive := Path(scratch, "archive"), remote.name)
+            try:
+                extract(archive, remote.members, destination)
+            except (BadZipFile, KeyError, EOFError, zlib.error) as error:
+                raise DownloadError("what arrived is not the expected archive") from error
+    else:
+        transfer(remote.url, destination, remote.name)
     if sha256_of(destination) != remote.sha256:
         raise DownloadError("what arrived has another checksum")
 
 
-def _transfer(remote: RemoteFile, destination: Path) -> None:
+def transfer(url: str, destination: Path, name: str) -> None:
+    """Download once, with a progress bar that shows `name`."""
     import pooch
     import requests
     from rich.console import Console
     from rich.progress import BarColumn, DownloadColumn, Progress
 
-    columns = (f"Downloading {remote.name}", BarColumn(), DownloadColumn())
+    columns = (f"Downloading {name}", BarColumn(), DownloadColumn())
     try:
         with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress:
-            bar = _Bar(progress, remote.name)
+            bar = _Bar(progress, name)
             fetch = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=TIMEOUT_SECONDS)
-            fetch(remote.url, str(destination), None)
-    except requests.HTTPError as error:
-        status = getattr(error.response, "status_code", "an error")
-        raise DownloadError(f"the server answered {status}") from error
-    except requests.Timeout as error:
-        raise DownloadError(f"no answer in {TIMEOUT_SECONDS:g} seconds") from error
+            fetch(url, str(destination), None)
     except requests.RequestException as error:
-        raise DownloadError("the connection could not be made or was cut") from error
+        raise DownloadError.from_error(error) from error
 
 
 class _Bar:

@@ -57,6 +57,18 @@ def test_a_failed_download_says_what_to_put_where(server, request, reply, reason
     assert len(server.requests) == ATTEMPTS and cached_files() == []
 
 
+def test_a_file_that_is_gone_is_not_asked_for_again(server):
+    with pytest.raises(InputError, match="answered 404"):
+        locate(remote(server.answer("/toy.csv", 404)))
+    assert len(server.requests) == 1
+
+
+def test_a_bad_certificate_is_named_and_not_retried(server, untrusted):
+    with pytest.raises(InputError, match="certificate could not be verified"):
+        locate(remote(server.answer("/toy.csv", CONTENT)))
+    assert len(untrusted) == 1
+
+
 def test_a_page_in_place_of_an_archive_is_refused(server):
     with pytest.raises(InputError, match="not the expected archive"):
         locate(remote(server.answer("/a.zip", b"<html>"), "toy.csv"))

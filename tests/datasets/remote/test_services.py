@@ -47,7 +47,7 @@ def openml(server, monkeypatch):
     for name in ("INFO", "FEATURES", "QUALITIES"):
         monkeypatch.setattr(_openml, f"_DATA_{name}", f"{server.url}/{name.lower()}/{{}}")
 
-    def offer(targets="ab", arff=ARFF, layout="ARFF", **changes):
+    def offer(targets="ab", arff=ARFF, layout="ARFF", ignored=(), **changes):
         description = {
             "status": "active",
             "format": layout,
@@ -61,7 +61,7 @@ def openml(server, monkeypatch):
                 "name": name,
                 "data_type": "numeric" if name == "x" else "nominal",
                 "is_target": str(name in list(targets)).lower(),
-                "is_ignore": "false",
+                "is_ignore": str(name in ignored).lower(),
                 "is_row_identifier": "false",
                 "number_of_missing_values": "0",
             }
@@ -92,6 +92,8 @@ def test_a_uci_entry_with_no_paper_is_read_by_its_roles(uci):
     [
         ({"api": 502}, "answered 502"),
         ({"csv": 502}, "answered 502"),
+        ({"api": b'{"status": 500}'}, "answered 500"),
+        ({"api": b'{"status": 503, "message": "Try later"}'}, "answered 503"),
         ({"api": "silence"}, "no answer"),
         ({"api": b"<html>"}, "not the data"),
         ({"csv": b"<html>\n<p>busy"}, "not the data"),
@@ -162,4 +164,51 @@ def test_openml_refusals_name_their_cause(openml, server):
     server.answer("/info/2", 412)
     assert "no data set with the id 2" in refusal(openml=2)
     openml(md5_checksum="0" * 32)
-    assert "not the data" in refusal(openml=1)
+    assert "another checksum" in refusal(openml=1)
+
+
+@pytest.mark.parametrize(
+    "body", [b'{"error": {"code": "107"}}', b"<oml:error><oml:code>107</oml:code></oml:error>"]
+)
+def test_openmls_database_error_is_retried_and_not_blamed_on_the_id(openml, server, body):
+    openml()
+    (description,) = server.replies["/info/1"]
+    server.answer("/info/1", {"status": 412, "body": body})
+    assert "database" in refusal(openml=1) and len(server.requests) == ATTEMPTS
+    server.answer("/info/1", {"status": 412, "body": body}, description)
+    assert len(load(openml=1).y) == 3
+
+
+def test_openmls_other_errors_are_quoted_and_not_retried(openml, server):
+    body = b'{"error": {"code": "112", "message": "No access granted"}}'
+    server.answer("/info/1", {"status": 412, "body": body})
+    assert "No access granted" in refusal(openml=1) and len(server.requests) == 1
+
+
+@pytest.mark.parametrize("service", ["uci", "openml"])
+def test_a_bad_certificate_is_named_and_not_retried(untrusted, request, service):
+    request.getfixturevalue(service)
+    message = refusal(**{service: 1})
+    assert "certificate" in message and "later" not in message and len(untrusted) == 1
+
+
+def test_a_column_that_openml_ignores_is_reported_and_can_be_the_group(openml):
+    openml(ignored=["size"])
+    assert names(load(openml=1)) == ["x"] and noticed(load(openml=1), "'size'")
+    assert load(openml=1, group="size").groups.tolist() == [0, 1, 1]
+
+
+def test_openmls_values_keep_their_declared_order(openml):
+    openml("b", ARFF.replace(b"small", b"20").replace(b"large", b"3"))
+    data = load(openml=1)
+    assert data.features[1].values == ("20", "3") and data.classes == ("TRUE", "FALSE")
+
+
+def test_ucis_categorical_numbers_are_nominal(uci):
+    variables = [
+        {"name": "x", "role": "Feature", "type": "Categorical"},
+        {"name": "y", "role": "Target", "type": "Categorical"},
+    ]
+    uci(1, csv=b"x,y\n10,1\n2,2\n,1\n2,2\n", variables=variables)
+    data = load(uci=1)
+    assert data.features[0].values == ("2", "10") and cells(data, "x") == ["10", "2", None, "2"]
