@@ -1,6 +1,5 @@
 """Read ARFF files, dense and sparse. A file whose first row is sparse stays sparse."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +14,7 @@ from adaboost_bench.datasets.columns.spellings import matches, to_days, to_float
 from adaboost_bench.datasets.feature import Feature
 from adaboost_bench.datasets.limits import BYTES_PER_CELL, gather, require_memory
 from adaboost_bench.datasets.readers.arff_header import (
-    Header,
+    ArffHeader,
     default_targets,
     read_header,
     tokenize,
@@ -29,13 +28,15 @@ from adaboost_bench.datasets.table import (
     Table,
     in_order,
     is_number,
+    listing,
+    match_names,
     quoted,
 )
 from adaboost_bench.errors import InputError
 
 
 @dataclass
-class _Cells:
+class _Tokens:
     """The cells that some rows spell out, in the order of the file."""
 
     tokens: pa.Array
@@ -44,7 +45,7 @@ class _Cells:
     lines: np.ndarray
     is_sparse: bool
 
-    def refuse(self, wrong: np.ndarray, header: Header, problem: str) -> None:
+    def refuse(self, wrong: np.ndarray, header: ArffHeader, problem: str) -> None:
         """Raise for the first of the cells at the positions `wrong`, if there is one."""
         if len(wrong):
             at = int(wrong.min())
@@ -59,13 +60,27 @@ def read_arff(path: Path, request: Request) -> Iterator[Table]:
         header = read_header(lines)
         is_told = request.targets or request.known
         targets = () if is_told else default_targets(header, request.source)
+        used = _used_columns(header, request)
         blocks = _blocks(lines, len(header.features))
         for cells in blocks if request.chunked else _joined(blocks):
             features, values = _code(cells, header)
-            yield Table(features, _to_matrix(cells, values, len(features)), cells.lines, targets)
+            matrix = _to_matrix(cells, values, len(features))
+            yield Table(features, matrix, cells.lines, targets).take_columns(used)
 
 
-def _blocks(lines: Iterator[tuple[int, str]], width: int) -> Iterator[_Cells]:
+def _used_columns(header: ArffHeader, request: Request) -> list[int]:
+    """Leave out what a KEEL file lists as neither input nor output, unless the user names it."""
+    names = [feature.name for feature in header.features]
+    if not (header.inputs and header.outputs) or request.known:
+        return list(range(len(names)))
+    named = [*header.inputs, *header.outputs, *request.targets, *request.text, *request.skip]
+    used = {index for index in match_names(named, names) if index is not None}
+    if unlisted := [name for index, name in enumerate(names) if index not in used]:
+        request.note(f"Left out, as @inputs does not list them: {listing(unlisted)}.")
+    return sorted(used)
+
+
+def _blocks(lines: Iterator[tuple[int, str]], width: int) -> Iterator[_Tokens]:
     every_column = list(range(width))
     column_of = {str(column): column for column in every_column}
     is_sparse = None
@@ -91,7 +106,7 @@ def _blocks(lines: Iterator[tuple[int, str]], width: int) -> Iterator[_Cells]:
                 break
         if not sizes:
             return
-        yield _Cells(
+        yield _Tokens(
             pa.array(tokens, pa.string()),
             np.array(columns, np.int32),
             np.array(list(sizes.values())),
@@ -104,7 +119,10 @@ def _without_weight(row: list[str], line: int) -> list[str]:
     if len(row) < 4 or row[-3] != "{" or row[-1] != "}":
         return row
     if not (is_number(row[-2]) and float(row[-2]) == 1):
-        raise InputError(f"line {line} gives its row a weight. Remove the weights: none is used.")
+        raise InputError(
+            f"line {line} gives its row a weight. Put the weights in a column, "
+            "and name it under `weight`."
+        )
     return row[:-3]
 
 
@@ -118,9 +136,9 @@ def _sparse_columns(row: list[str], column_of: dict[str, int], line: int) -> lis
     return indices
 
 
-def _joined(parts: Iterator[_Cells]) -> Iterator[_Cells]:
+def _joined(parts: Iterator[_Tokens]) -> Iterator[_Tokens]:
     if blocks := gather(parts, lambda part: len(part.tokens)):
-        yield _Cells(
+        yield _Tokens(
             pa.concat_arrays([block.tokens for block in blocks]),
             np.concatenate([block.columns for block in blocks]),
             np.concatenate([block.row_sizes for block in blocks]),
@@ -129,9 +147,12 @@ def _joined(parts: Iterator[_Cells]) -> Iterator[_Cells]:
         )
 
 
-def _code(cells: _Cells, header: Header) -> tuple[tuple[Feature, ...], np.ndarray]:
+def _code(cells: _Tokens, header: ArffHeader) -> tuple[tuple[Feature, ...], np.ndarray]:
     values = np.full(len(cells.tokens), np.nan)
-    present = pc.not_equal(cells.tokens, "?").to_numpy(zero_copy_only=False)
+    # <null> is KEEL's missing cell, unless the file declares it as a value.
+    is_value = any("<null>" in feature.values for feature in header.features)
+    marks = pa.array(["?"] if is_value else ["?", "<null>"])
+    present = ~pc.is_in(cells.tokens, marks).to_numpy(zero_copy_only=False)
     is_numeric = np.array([feature.kind == "number" for feature in header.features])[cells.columns]
     numbers = np.flatnonzero(present & is_numeric)
     values[numbers] = _read_numbers(cells, numbers, header)
@@ -150,7 +171,7 @@ def _code(cells: _Cells, header: Header) -> tuple[tuple[Feature, ...], np.ndarra
     return tuple(features), values
 
 
-def _read_numbers(cells: _Cells, positions: np.ndarray, header: Header) -> np.ndarray:
+def _read_numbers(cells: _Tokens, positions: np.ndarray, header: ArffHeader) -> np.ndarray:
     tokens = pc.utf8_trim(cells.tokens.take(positions), "'\"")
     try:
         return to_floats(tokens)
@@ -160,15 +181,13 @@ def _read_numbers(cells: _Cells, positions: np.ndarray, header: Header) -> np.nd
 
 
 def _code_words(
-    header: Header, column: int, texts: list[str], is_sparse: bool
+    header: ArffHeader, column: int, texts: list[str], is_sparse: bool
 ) -> tuple[Feature, np.ndarray]:
     feature = header.features[column]
     if feature.kind == "date":
-        layout = header.date_formats[column]
-        try:
-            dates = pd.to_datetime(texts, format=layout, errors="coerce", utc=True)
-        except (ValueError, re.error):
-            raise InputError(f"the date format of {quoted(feature.name)} is not valid.") from None
+        if read_date := header.date_readers.get(column):
+            return feature, np.array(list(map(read_date, texts)))
+        dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
         return feature, to_days(pa.array(dates))
     if not feature.values:
         # An omitted string is the empty one, so that must have the code 0.
@@ -177,7 +196,7 @@ def _code_words(
     return feature, np.array([codes.get(text, np.nan) for text in texts], float)
 
 
-def _to_matrix(cells: _Cells, values: np.ndarray, width: int) -> np.ndarray | sparse.csr_array:
+def _to_matrix(cells: _Tokens, values: np.ndarray, width: int) -> np.ndarray | sparse.csr_array:
     """An omitted cell is 0: for a nominal attribute, the code of its first value."""
     starts = np.append(0, np.cumsum(cells.row_sizes))
     # scikit-learn's trees take only 32-bit indices.

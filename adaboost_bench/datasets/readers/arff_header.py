@@ -1,42 +1,47 @@
 """ARFF's tokens and header, and the ways in which MEKA and Mulan name the labels."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
 from adaboost_bench.datasets.feature import Feature
+from adaboost_bench.datasets.readers.arff_dates import date_reader
 from adaboost_bench.datasets.readers.formats import plain_stem
-from adaboost_bench.datasets.table import find_columns, quoted, require_distinct
+from adaboost_bench.datasets.table import find_columns, is_number, quoted, require_distinct
 from adaboost_bench.errors import InputError
 
-# As in Weka, a comma is white space. The last choice catches a quote that is never closed.
-_TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[{}]|[^\s,{}%'"][^\s,{}%]*|['"]""")
+# As in Weka, white space is the comma and the characters up to U+0020, so not U+00A0.
+# The last choice catches a quote that is never closed.
+_TOKEN = re.compile(
+    r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[{}]|[^\0- ,{}%'"][^\0- ,{}%]*|['"]"""
+)
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
-_JAVA_DATE_FIELDS = {
-    "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d",
-    "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "mm": "%M", "ss": "%S", "SSS": "%f", "a": "%p",
-    "Z": "%z", "XXX": "%z",
-}  # fmt: skip
 
 
 @dataclass
-class Header:
-    """A `string` attribute is a nominal feature with no values yet."""
+class ArffHeader:
+    """A `string` attribute is a nominal feature with no values yet.
+
+    date_readers : by column, for the dates that declare a format.
+    inputs, outputs : the attributes that a KEEL file lists as features and as targets.
+    """
 
     relation: str = ""
     features: list[Feature] = field(default_factory=list)
-    date_formats: dict[int, str] = field(default_factory=dict)
+    date_readers: dict[int, Callable[[str], float]] = field(default_factory=dict)
+    inputs: list[str] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
 
 
 def tokenize(text: str, line: int) -> list[str]:
     """Split a line, less its comment. Quotes stay on, since '?' is a value and ? is not."""
-    if "'" not in text and '"' not in text:
+    if text.isascii() and "'" not in text and '"' not in text:
         bare = text.partition("%")[0].replace(",", " ")
         return bare.replace("{", " { ").replace("}", " } ").split()
     tokens = _TOKEN.findall(text)
-    if tokens[-1].startswith("%"):
+    if tokens and tokens[-1].startswith("%"):
         tokens.pop()
     if "'" in tokens or '"' in tokens:
         raise InputError(f"line {line} has a quote that is not closed.")
@@ -49,9 +54,9 @@ def unquote(token: str) -> str:
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
 
 
-def read_header(lines: Iterator[tuple[int, str]]) -> Header:
+def read_header(lines: Iterator[tuple[int, str]]) -> ArffHeader:
     """Read numbered lines up to and including @data."""
-    header = Header()
+    header = ArffHeader()
     for line, text in lines:
         if not (tokens := tokenize(text, line)):
             continue
@@ -63,12 +68,18 @@ def read_header(lines: Iterator[tuple[int, str]]) -> Header:
             header.relation = " ".join(map(unquote, tokens[1:]))
         elif keyword == "@attribute" and len(tokens) > 2:
             _add_attribute(header, unquote(tokens[1]), tokens[2:], line)
+        elif keyword in ("@inputs", "@input"):
+            header.inputs += map(unquote, tokens[1:])
+        elif keyword in ("@outputs", "@output"):
+            header.outputs += map(unquote, tokens[1:])
         else:
             raise InputError(f"line {line} should be `@attribute NAME TYPE` or, last, `@data`.")
     raise InputError("it has no @data line.")
 
 
-def _add_attribute(header: Header, name: str, declaration: list[str], line: int) -> None:
+def _add_attribute(header: ArffHeader, name: str, declaration: list[str], line: int) -> None:
+    if len(declaration) > 3 and declaration[-3::2] == ["{", "}"] and is_number(declaration[-2]):
+        declaration = declaration[:-3]  # an attribute's weight, which Weka's trees ignore too
     kind, *details = declaration
     kind = kind.lower().partition("[")[0]  # a range may follow a number's type
     if kind in ("numeric", "real", "integer"):
@@ -76,8 +87,14 @@ def _add_attribute(header: Header, name: str, declaration: list[str], line: int)
     elif kind == "string":
         feature = Feature(name, "nominal")
     elif kind == "date":
-        layout = " ".join(map(unquote, details))
-        header.date_formats[len(header.features)] = _strptime_format(layout) or "ISO8601"
+        if pattern := " ".join(map(unquote, details)):
+            try:
+                header.date_readers[len(header.features)] = date_reader(pattern)
+            except ValueError:
+                raise InputError(
+                    f"line {line}: the date format of {quoted(name)} is not valid. It may use each "
+                    "of Java's letters y, M, d, D, E, a, H, k, K, h, m, s, S and z, Z or X once."
+                ) from None
         feature = Feature(name, "date")
     elif kind == "{" and details[-1:] == ["}"]:
         feature = Feature(
@@ -91,17 +108,11 @@ def _add_attribute(header: Header, name: str, declaration: list[str], line: int)
     header.features.append(feature)
 
 
-def _strptime_format(java_format: str) -> str:
-    return re.sub(
-        r"'([^']*)'|([A-Za-z])\2*",
-        lambda part: part[1] or _JAVA_DATE_FIELDS.get(part[0], part[0]),
-        java_format,
-    )
-
-
-def default_targets(header: Header, source: Path) -> tuple[str, ...]:
-    """The labels in Mulan's XML file, or else those of MEKA's -C, or else the last attribute."""
+def default_targets(header: ArffHeader, source: Path) -> tuple[str, ...]:
+    """KEEL's @outputs, the labels in Mulan's XML file, those of MEKA's -C, or the last column."""
     names = [feature.name for feature in header.features]
+    if header.outputs:
+        return tuple(names[index] for index in find_columns(header.outputs, names, "in @outputs"))
     stem = plain_stem(source)
     for xml_stem in (stem, re.sub(r"[-_.](train|test)$", "", stem)):
         xml = source.with_name(f"{xml_stem}.xml")

@@ -107,3 +107,61 @@ def test_the_xml_outranks_mekas_option_and_labels_keep_their_meaning(write):
 )
 def test_a_bad_row_is_refused_by_its_line(write, row, message):
     assert f"line 6 {message}" in refusal(write(f"{HEADER}1,a\n{row}\n2,b\n", "a.arff"))
+
+
+# The milliseconds since 1970 that Weka 3.6.14 reads in UTC, or None where it refuses.
+@pytest.mark.parametrize(
+    ("pattern", "text", "expected"),
+    [
+        ("EEE MMM dd HH:mm:ss zzz yyyy", "Tue Mar 05 14:07:09 CET 2024", 1709644029000),
+        ("EEE MMM dd HH:mm:ss zzz yyyy", "Tue Jul 02 14:07:09 PDT 2024", 1719954429000),
+        ("EEEE, d MMMM yyyy", "Tuesday, 5 March 2024", 1709596800000),
+        ("yyyy-MM-dd h:mm a", "2024-03-05 2:07 PM", 1709647620000),
+        ("yyyy-MM-dd hh:mm", "2024-03-05 12:07", 1709597220000),
+        ("yyyy-MM-dd hh:mm", "2024-03-05 14:07", None),
+        ("yyyy-MM-dd'T'HH:mm:ssX", "2024-03-05T14:07:09+01", 1709644029000),
+        ("yyyy-MM-dd'T'HH:mm:ssXX", "2024-03-05T14:07:09Z", 1709647629000),
+        ("yyyy-MM-dd'T'HH:mm:ss.SSSXXX", "2024-03-05T14:07:09.250-05:30", 1709667429250),
+        ("yyyy-MM-dd HH:mm:ss.S", "2024-03-05 14:07:09.5", 1709647629005),
+        ("yyyy-MM-dd HH:mm z", "2024-03-05 14:07 GMT+02:00", 1709640420000),
+        ("yyyy-MM-dd HH:mm Z", "2024-03-05 14:07 -0800", 1709676420000),
+        ("yyyyMMddHHmm", "202403051407", 1709647620000),
+        ("yyyy.DDD", "2024.065", 1709596800000),
+        ("d/M/y k:m:s", "5/3/2024 24:7:9", 1709597229000),
+        ("yyyy-MM-dd K 'o''clock' a", "2024-03-05 0 o'clock PM", 1709640000000),
+        ("HH:mm", "14:07", 50820000),
+        ("dd-MMM-yy", "05-mar-24", 1709596800000),
+        ("yyyy-MM-dd", "2024-03-05 14:07", 1709596800000),
+        ("yyyy-MM-dd", "2024-02-30", None),
+    ],
+)
+def test_dates_are_read_as_weka_reads_them(write, pattern, text, expected):
+    path = write(f'@attribute d date "{pattern}"\n@data\n"{text}"\n', "a.arff")
+    if expected is None:
+        assert "line 3" in refusal(path)
+    else:
+        (table,) = read_tables(Request(path))
+        assert round(table.column(0)[0] * 86_400_000) == expected
+
+
+def test_an_unknown_date_letter_is_refused(write):
+    assert "date format of 'd'" in refusal(write("@attribute d date qq\n@data\n1\n", "a.arff"))
+
+
+def test_a_no_break_space_is_no_separator_and_attribute_weights_are_ignored(write):
+    text = (
+        "@attribute x numeric {2}\n@attribute one {7}\n@attribute y {a\xa0b,c} {0.5}\n"
+        "@data\n1,7,a\xa0b\n2,7,c\n"
+    )
+    data = load(write(text, "a.arff"))
+    assert data.classes == ("a\xa0b", "c") and data.features[1].values == ("7",)
+
+
+def test_keels_dialect_names_the_inputs_and_the_target(write):
+    text = (
+        "@relation r\n@attribute y {p, n}\n@attribute u real[0.0, 1.0]\n@attribute tag integer\n"
+        "@inputs u\n@outputs y\n@data\nn, 0.5, 4\np, <null>, 9\n"
+    )
+    data = load(write(text, "a.arff"))
+    assert data.targets == ("y",) and names(data) == ["u"] and cells(data, "u") == [0.5, None]
+    assert "'tag'" in data.notices[0]
