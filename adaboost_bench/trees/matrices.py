@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from adaboost_bench.trees.jit.bundles import Bundle
-from adaboost_bench.trees.jit.compiling import pasted
+from adaboost_bench.trees.jit.compiling import inlined, macro
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
@@ -16,33 +16,51 @@ NUMBERS_PER_CHUNK = 2**17
 
 
 @dataclass(frozen=True, eq=False)
-class Cells(Bundle):
+class CellLookup(Bundle):
     """The data, for looking up single cells: dense with its strides, or in CSC form."""
 
     values: np.ndarray
-    steps: np.ndarray  # if dense, from row to row and from column to column
+    strides: np.ndarray  # if dense, from row to row and from column to column
     rows: np.ndarray  # empty if dense
     starts: np.ndarray
 
 
-def dense_cells(X: np.ndarray) -> Cells:
-    steps = (1, X.shape[0]) if X.flags.f_contiguous else (X.shape[1], 1)
+def dense_cells(X: np.ndarray) -> CellLookup:
+    strides = (1, X.shape[0]) if X.flags.f_contiguous else (X.shape[1], 1)
     none = np.empty(0, np.int64)
-    return Cells(X.ravel("A"), np.array(steps, np.int64), none, none)
+    return CellLookup(X.ravel("A"), np.array(strides, np.int64), none, none)
 
 
-def sparse_cells(X: sparse.csr_array) -> Cells:
+def sparse_cells(X: sparse.csr_array) -> CellLookup:
     by_column = X.tocsc(copy=True)
     by_column.sum_duplicates()
     by_column.eliminate_zeros()
     rows, starts = by_column.indices.astype(np.int64), by_column.indptr.astype(np.int64)
-    return Cells(by_column.data, np.zeros(2, np.int64), rows, starts)
+    return CellLookup(by_column.data, np.zeros(2, np.int64), rows, starts)
 
 
-@pasted
-def dense_column(cells: Cells, feature: int) -> tuple[np.ndarray, np.uint64]:
-    """Return `values` and `step` such that a row's cell in this column is `values[row * step]`."""
-    return cells.values[feature * cells.steps[1] :], np.uint64(cells.steps[0])
+@macro
+def dense_column(cells: CellLookup, feature: int) -> tuple[np.ndarray, np.uint64]:
+    """Return (values, stride). A row's cell in this column is `values[row * stride]`."""
+    return cells.values[feature * cells.strides[1] :], np.uint64(cells.strides[0])
+
+
+@inlined
+def cell_at(cells: CellLookup, row: int, feature: int) -> float:
+    if cells.starts.size == 0:
+        return cells.values[np.uint64(row * cells.strides[0] + feature * cells.strides[1])]
+    low, high = cells.starts[feature], cells.starts[feature + 1]
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if cells.rows[middle] < row else (low, middle)
+    return cells.values[low] if low < cells.starts[feature + 1] and cells.rows[low] == row else 0.0
+
+
+@inlined
+def midpoint(below: float, above: float) -> float:
+    """A threshold that parts two values. Halving first cannot overflow."""
+    middle = 0.5 * below + 0.5 * above
+    return middle if middle < above else below
 
 
 def dense(X: Matrix) -> np.ndarray:

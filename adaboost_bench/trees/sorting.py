@@ -1,8 +1,8 @@
-"""Find the order of columns, the one cost of a fit that no round repeats.
+"""Find the order of each column, once per fit.
 
-A column with few distinct values is sorted by counting them. For the others, NumPy sorts numbers
-four times as fast as it finds their order. So each index rides along in its value's last bits, and
-a second sort, of an all but sorted list, mends what that disturbed.
+A column with few distinct values is sorted by counting them. For the others, NumPy's `sort` is
+four times as fast as its `argsort`. So each row number is packed into the last bits of its value
+before sorting. Values that differ only in those bits are put right by a second, quick sort.
 """
 
 from collections import deque
@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adaboost_bench.trees.jit.compiling import inlined, kernel, signed, step
-from adaboost_bench.trees.matrices import Cells
+from adaboost_bench.trees.jit.compiling import inlined, kernel, signed, subroutine
+from adaboost_bench.trees.matrices import CellLookup
 
 # Sorting this many cells at a time bounds the memory, and spares small data a call per column.
 CELLS_PER_BATCH = 2**17
@@ -23,7 +23,9 @@ _LARGEST = float(np.finfo(float).max)
 # Counting takes up to so many distinct values per square root of a list's length.
 _FEW = 2
 #: A distinct value of the list at hand. `place` is where its next cell goes.
-_TALLY = np.dtype((np.record, [("value", "f8"), ("count", "i8"), ("place", "u8"), ("slot", "u8")]))
+_TALLY = np.dtype(
+    (np.record, [("value", "f8"), ("count", "i8"), ("place", "u8"), ("bucket", "u8")])
+)
 
 
 class SortedCells(NamedTuple):
@@ -57,7 +59,7 @@ def _sort_batch(X: np.ndarray, width: int, first: int) -> SortedCells:
     return SortedCells(first, starts, *sort_each(by_column.ravel(), starts))
 
 
-def sort_sparse(cells: Cells, n_rows: int) -> SortedCells:
+def sort_sparse(cells: CellLookup, n_rows: int) -> SortedCells:
     """Sort the stored cells. One more, with row -1, stands for all the zeros of its column."""
     has_zeros = np.diff(cells.starts) < n_rows
     places, starts = cells.starts[:-1][has_zeros], cells.starts + np.append(0, has_zeros.cumsum())
@@ -74,12 +76,17 @@ def sort_each(cells: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.nda
     order, values = np.empty(cells.size, np.int64), np.empty(cells.size)
     longest = int((starts[1:] - starts[:-1]).max())
     mask, most = (1 << longest.bit_length()) - 1, _FEW * (isqrt(longest) + 1)
-    slots, is_open = np.zeros(16 << most.bit_length(), np.uint32), np.empty(starts.size - 1, bool)
-    count_or_pack(cells, starts, order, values, is_open, mask, slots, np.empty(most + 1, _TALLY))
-    for span in _spans(starts, is_open):
+    buckets, is_unsorted = (
+        np.zeros(16 << most.bit_length(), np.uint32),
+        np.empty(starts.size - 1, bool),
+    )
+    count_or_pack(
+        cells, starts, order, values, is_unsorted, mask, buckets, np.empty(most + 1, _TALLY)
+    )
+    for span in _spans(starts, is_unsorted):
         values[span].sort()
-    unpack(cells, starts, order, values, is_open, mask)
-    for span in _spans(starts, is_open):
+    unpack(cells, starts, order, values, is_unsorted, mask)
+    for span in _spans(starts, is_unsorted):
         mended = values[span].argsort(kind="stable")
         order[span], values[span] = order[span][mended], values[span][mended]
     return order, values
@@ -100,55 +107,59 @@ def count_or_pack(
     starts: np.ndarray,
     order: np.ndarray,
     values: np.ndarray,
-    is_open: np.ndarray,
+    is_unsorted: np.ndarray,
     mask: int,
-    slots: np.ndarray,
+    buckets: np.ndarray,
     tallies: np.ndarray,
 ) -> None:
-    """Sort the lists with few values. Mark the others as open, and write their keys to `values`."""
-    for index in range(is_open.size):
+    """Sort the lists with few values. Mark the others, and write their keys to `values`."""
+    for index in range(is_unsorted.size):
         span = slice(starts[index], starts[index + 1])
         own, out = cells[span], values[span]
-        # Until they are dealt out, the bits of `out` hold the number of each cell's tally.
-        n_distinct = tally(own, out, slots, tallies[: int(_FEW * sqrt(own.size)) + 1])
-        is_open[index] = n_distinct < 0
+        # At first the bits of `out` hold the number of each cell's tally.
+        n_distinct = count_values(own, out, buckets, tallies[: int(_FEW * sqrt(own.size)) + 1])
+        is_unsorted[index] = n_distinct < 0
         if n_distinct >= 0:
-            deal(tallies[:n_distinct], order[span], out)
+            place_by_tallies(tallies[:n_distinct], order[span], out)
             continue
         for cell in range(own.size):
             known = own[cell] if own[cell] < _LARGEST else _LARGEST
             out[cell] = np.int64(bits_of(known) & ~mask | cell).view(np.float64)
 
 
-@step
-def tally(cells: np.ndarray, numbers: np.ndarray, slots: np.ndarray, tallies: np.ndarray) -> int:
+@subroutine
+def count_values(
+    cells: np.ndarray, numbers: np.ndarray, buckets: np.ndarray, tallies: np.ndarray
+) -> int:
     """Count each distinct value and return how many there are, or -1 if they fill `tallies`.
 
-    slots : a hash table of tallies' numbers, counted from 1. It is all 0 before and after.
+    buckets : a hash table of tallies' numbers, counted from 1. It is all 0 before and after.
     """
-    n_distinct, last_slot = 0, slots.size - 1
+    n_distinct, last_bucket = 0, buckets.size - 1
     for cell in range(cells.size):
         bits = bits_of(cells[cell])
         # A multiplicative hash of 31 bits, so that the product cannot overflow.
-        slot = np.uint64(((bits >> 32 ^ bits) & 0xFFFFFFFF) % 2**31 * 0x9E3779B1 >> 24 & last_slot)
-        while slots[slot] and bits_of(tallies[np.uint32(slots[slot] - 1)].value) != bits:
-            slot = np.uint64(signed(slot) + 1 & last_slot)
-        if slots[slot] == 0:
+        bucket = np.uint64(
+            ((bits >> 32 ^ bits) & 0xFFFFFFFF) % 2**31 * 0x9E3779B1 >> 24 & last_bucket
+        )
+        while buckets[bucket] and bits_of(tallies[np.uint32(buckets[bucket] - 1)].value) != bits:
+            bucket = np.uint64(signed(bucket) + 1 & last_bucket)
+        if buckets[bucket] == 0:
             new = tallies[n_distinct]
-            new.value, new.count, new.slot = cells[cell], 0, slot
-            n_distinct = slots[slot] = n_distinct + 1
+            new.value, new.count, new.bucket = cells[cell], 0, bucket
+            n_distinct = buckets[bucket] = n_distinct + 1
             if n_distinct == tallies.size:
                 break
-        number = np.uint32(slots[slot] - 1)
+        number = np.uint32(buckets[bucket] - 1)
         numbers[cell] = np.int64(number).view(np.float64)
         tallies[number].count += 1
     for used in range(n_distinct):
-        slots[tallies[used].slot] = 0
+        buckets[tallies[used].bucket] = 0
     return n_distinct if n_distinct < tallies.size else -1
 
 
-@step
-def deal(tallies: np.ndarray, order: np.ndarray, values: np.ndarray) -> None:
+@subroutine
+def place_by_tallies(tallies: np.ndarray, order: np.ndarray, values: np.ndarray) -> None:
     """Write the order of the cells whose tallies `values` numbers, and then their sorted values."""
     for number in range(tallies.size):
         place, value = 0, tallies[number].value
@@ -174,12 +185,12 @@ def unpack(
     starts: np.ndarray,
     order: np.ndarray,
     values: np.ndarray,
-    is_open: np.ndarray,
+    is_unsorted: np.ndarray,
     mask: int,
 ) -> None:
-    """Turn the open lists' sorted keys into order and values. A disturbed list stays open."""
-    for index in range(is_open.size):
-        span = slice(starts[index], starts[index + 1] if is_open[index] else 0)
+    """Turn sorted keys into order and values. A list that is not quite in order stays marked."""
+    for index in range(is_unsorted.size):
+        span = slice(starts[index], starts[index + 1] if is_unsorted[index] else 0)
         own, places, out = cells[span], order[span], values[span]
         is_disturbed, previous = False, -np.inf
         for cell in range(own.size):
@@ -187,4 +198,28 @@ def unpack(
             value = out[cell] = own[np.uint64(places[cell])]
             is_disturbed |= (value == value) & (not previous <= value)
             previous = value
-        is_open[index] = is_disturbed
+        is_unsorted[index] = is_disturbed
+
+
+@subroutine
+def find_distinct(values: np.ndarray, starts: np.ndarray) -> int:
+    """Write where each distinct value starts, then where NaN does. Return how many there are."""
+    n_known = values.size
+    while n_known > 0 and np.isnan(values[n_known - 1]):
+        n_known -= 1
+    n_distinct, previous = 0, np.nan
+    for index in range(n_known):
+        starts[n_distinct] = index
+        n_distinct += values[index] != previous
+        previous = values[index]
+    starts[n_distinct] = n_known
+    return n_distinct
+
+
+@subroutine
+def write_codes(codes: np.ndarray, rows: np.ndarray, starts: np.ndarray) -> None:
+    """Give each sorted row the number of its bin. Those after the last bin get the next."""
+    for code in range(starts.size):
+        end = starts[code + 1] if code + 1 < starts.size else rows.size
+        for row in rows[starts[code] : end]:
+            codes[row] = code

@@ -1,222 +1,201 @@
-"""What a row adds to a node's sums, and what a split of those sums gains.
+"""The split criteria. Each is a class that says how rows are added up and how a split is scored.
 
-| criterion      | a row of the table               | sums                                 |
-|----------------|----------------------------------|--------------------------------------|
-| TWO_CLASSES    | its weight in class 0 and 1      | the same                             |
-| MANY_CLASSES   | its weight, its class            | weight per class, padded             |
-| REAL_VOTES     | D Y per label, then D, both padded | the same                           |
-| DISCRETE_VOTES | as REAL_VOTES                    | the same                             |
+The grower is compiled apart for each (see `jit.static`) and asks it, so no other file tells one
+criterion from another. The short way to a new one is a subclass of `VectorCriterion`.
 
-The table is flat, one row after another, so that the compiler knows where a short row starts.
-
-Weights add up to about 1 and are whole multiples of 2**-52, so every sum of them is exact. Sweeps,
-histograms, differences of histograms and any number of threads therefore see the same numbers.
-A gain is rounded to a whole number of small units, its *score*, so that ties are true ties.
+| Criterion       | A row of the table              | A node's sums            |
+|-----------------|---------------------------------|--------------------------|
+| VectorCriterion | w y per label, then w per label | the same                 |
+| TwoClassGini    | its weight in class 0 and in 1  | the same                 |
+| Gini            | its weight and its class        | the weight of each class |
+| SecondOrder     | its gradient and its weight     | the same                 |
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from adaboost_bench.trees.binary.entries import row_of
-from adaboost_bench.trees.jit.compiling import inlined, signed, step
-from adaboost_bench.trees.jit.simd import (
-    LANES,
-    WIDE,
-    load,
-    load_pair,
-    load_wide,
-    spread,
-    store,
-    total,
-    unpair,
+from adaboost_bench.trees.binary import histograms, renumbering
+from adaboost_bench.trees.binary.scoring import PERFECT_SCORE, SCORE_RESOLUTION, Rules, Scoring
+from adaboost_bench.trees.binary.split import cumulative, gini, second_order, sweeps, vectors
+from adaboost_bench.trees.binary.sums import (
+    WEIGHT_RESOLUTION,
+    sum_classes,
+    sum_two_numbers,
+    sum_vectors,
 )
-
-TWO_CLASSES, MANY_CLASSES, REAL_VOTES, DISCRETE_VOTES = range(4)
-
-# So many entries of a run are added up at once.
-STRIDE = 8
-
-LEAST_WEIGHT = 2.0**-52
-SCORE_RESOLUTION = 2.0**-34
-PERFECT_SCORE = 1 / SCORE_RESOLUTION
+from adaboost_bench.trees.binary.workspace import Workspace
+from adaboost_bench.trees.jit.compiling import inlined, subroutine
+from adaboost_bench.trees.jit.simd import LANES, broadcast, load, total
+from adaboost_bench.trees.jit.static import Static
 
 
-class Rules(NamedTuple):
-    criterion: int
-    max_depth: int
-    min_samples_leaf: int
-    min_weight_leaf: float
-    smoothing: float
+class Criterion(Static):
+    """What the grower asks of a criterion. Every method is static and compiled."""
+
+    #: Whether histograms hold running totals, a channel for each sum (see `histograms`). Such a
+    #: criterion has two numbers a row in its table, and also gives `two_sum_gains`.
+    is_cumulative = False
+    #: Whether each sum is the weight of a class, so that a node with only one is pure.
+    has_classes = False
+    #: Whether missing values always go left, where otherwise both sides are tried.
+    missing_go_left = False
+    #: No split scores more, so the search ends at one that scores this.
+    most_score = PERFECT_SCORE
+
+    #: (sums, table, segment): set the sums to those of the segment's rows.
+    sum_rows: Any
+    #: (rules, sums, space, rows) -> the node's `Scoring`.
+    assess: Any
+    #: (Sweep) -> the score and the place of the best cut of a segment.
+    sweep: Any
+    #: (space, frame, rows, codes, binned): add a node's rows into the bins of some columns.
+    fill_histogram: Any
+    #: (columns, space, frame, thread, binned, scoring, least_rows): search those bins.
+    search_histogram: Any
+
+    @staticmethod
+    @inlined
+    def shorten_sums(space: Workspace, frame: int, rows: np.ndarray, n_swept: int) -> None:
+        """A chance to drop sums that a node and all below it have no use for."""
 
 
-class Scoring(NamedTuple):
-    """How to score the cuts of one node."""
+class VectorCriterion(Criterion):
+    """A criterion over a vector of labels. A subclass gives two merits, whose difference is the
+    gain of a split and is at most the node's weight:
 
-    criterion: int
-    min_weight_leaf: float
-    smoothing: float
-    weight: float  # of the whole node
-    baseline: float  # what the node achieves unsplit, by its criterion's measure
-    unit: float  # the gain that scores 1; 0 for a pure node
+    unsplit_merit(signed, weight, smoothing) : of one label, from its sums of w y and of w.
+    split_merit(prefix, sums, smoothing) : of all labels, from the sums of one side and of the node.
+        Both halves of these vectors are padded with zeros to a multiple of LANES.
+    """
 
+    sum_rows = staticmethod(sum_vectors)
+    sweep = staticmethod(sweeps.sweep_vectors)
+    fill_histogram = staticmethod(histograms.fill_with_vectors)
+    search_histogram = staticmethod(vectors.search_vectors)
 
-@inlined
-def criterion_at(width: int, criterion: int) -> int:
-    """A node of a many-class tree may be down to two (see `narrowing`)."""
-    return TWO_CLASSES if width == 2 else criterion
-
-
-@inlined
-def exact(weight: float) -> float:
-    """Round a weight of at most 1 to a positive multiple of LEAST_WEIGHT."""
-    return max((weight + 1.0) - 1.0, LEAST_WEIGHT)
-
-
-@inlined
-def clear(sums: np.ndarray) -> None:
-    for index in range(sums.size):
-        sums[index] = 0.0
+    @staticmethod
+    @subroutine
+    def assess(rules: Rules, sums: np.ndarray, space: Workspace, rows: np.ndarray) -> Scoring:
+        criterion, half, weight, merit = rules.criterion, sums.size // 2, 0.0, 0.0
+        for label in range(half):
+            weight += sums[half + label]
+            merit += criterion.unsplit_merit(sums[label], sums[half + label], rules.smoothing)
+        unit = SCORE_RESOLUTION * weight
+        return Scoring(criterion, rules.min_weight_leaf, rules.smoothing, weight, merit, unit, 0.0)
 
 
-@inlined
-def subtract(sums: np.ndarray, other: np.ndarray) -> None:
-    for index in range(sums.size):
-        sums[index] -= other[index]
+class RealVotes(VectorCriterion):
+    """The sum over labels and sides of (sum w y)^2 / (sum w + smoothing)."""
+
+    @staticmethod
+    @inlined
+    def unsplit_merit(signed: float, weight: float, smoothing: float) -> float:
+        return signed * signed / (weight + smoothing)
+
+    @staticmethod
+    @inlined
+    def split_merit(prefix: np.ndarray, sums: np.ndarray, smoothing: float) -> float:
+        half, merit = prefix.size // 2, broadcast(0.0)
+        for start in range(0, half, LANES):
+            signed, weight = load(prefix, start), load(prefix, half + start)
+            rest_signed = load(sums, start) - signed
+            rest_weight = load(sums, half + start) - weight + broadcast(smoothing)
+            weight = weight + broadcast(smoothing)
+            both = signed * signed * rest_weight + rest_signed * rest_signed * weight
+            merit = merit + both / (weight * rest_weight)
+        return total(merit)
 
 
-@inlined
-def add_lanes(sums: np.ndarray, to: int, table: np.ndarray, source: int, width: int) -> None:
-    """Add one row of a Hamming tree's table. Both its halves are padded, so WIDE divides it."""
-    for start in range(0, width, WIDE):
-        store(sums, to + start, load_wide(sums, to + start) + load_wide(table, source + start))
+class DiscreteVotes(VectorCriterion):
+    """The edge of a vector stump, sum_l |sum_i w(i,l) y(i,l) phi(x_i)| (Kegl 2014)."""
+
+    missing_go_left = True
+
+    @staticmethod
+    @inlined
+    def unsplit_merit(signed: float, weight: float, smoothing: float) -> float:
+        return abs(signed)
+
+    @staticmethod
+    @inlined
+    def split_merit(prefix: np.ndarray, sums: np.ndarray, smoothing: float) -> float:
+        edge = broadcast(0.0)
+        for start in range(0, prefix.size // 2, LANES):
+            signed = load(prefix, start)
+            edge = edge + abs(load(sums, start) - signed - signed)
+        return total(edge)
 
 
-@inlined
-def write_class(table: np.ndarray, row: int, weight: float, row_class: int, binary: bool) -> None:
-    """Fill one row of a Gini tree's table."""
-    second = weight * row_class if binary else np.int64(row_class).view(np.float64)
-    table[np.uint64(2 * row)] = weight - second if binary else weight
-    table[np.uint64(2 * row + 1)] = second
+class TwoClassGini(Criterion):
+    """The fall in weighted Gini impurity, sum_c (L_c R - R_c L)^2 / (L R W).
 
+    L, R and W are the weights of the two sides and of the node, and L_c and R_c those of class c.
+    """
 
-@inlined
-def weight_and_class(table: np.ndarray, entry: int) -> tuple[float, Any]:
-    """The class is stored as an integer, since converting it would hold up every sweep."""
-    place = 2 * row_of(entry)
-    return table[np.uint64(place)], np.float64(table[np.uint64(place + 1)]).view(np.uint64)
+    is_cumulative = has_classes = True
+    sum_rows = staticmethod(sum_two_numbers)
+    sweep = staticmethod(gini.sweep_two_classes)
+    fill_histogram = staticmethod(histograms.fill_with_classes)
+    search_histogram = staticmethod(cumulative.search_cumulative)
+    two_sum_gains = staticmethod(gini.two_class_gains)
 
-
-@inlined
-def both_weights(table: np.ndarray, entry: int) -> Any:
-    return load_pair(table, 2 * row_of(entry))
-
-
-@inlined
-def stride_weights(table: np.ndarray, run: np.ndarray, start: int) -> tuple[float, float]:
-    """The weight of each of two classes in STRIDE entries."""
-    weights = both_weights(table, run[np.uint64(start)])
-    for index in range(1, STRIDE):
-        weights = weights + both_weights(table, run[np.uint64(start + index)])
-    return unpair(weights)
-
-
-@step
-def add_rows(criterion: int, sums: np.ndarray, table: np.ndarray, run: np.ndarray) -> None:
-    """Set `sums` to those of a run's rows."""
-    clear(sums)
-    if criterion == TWO_CLASSES:
-        n_strided, weight_0, weight_1 = run.size & -STRIDE, 0.0, 0.0
-        for start in range(0, n_strided, STRIDE):
-            more_0, more_1 = stride_weights(table, run, start)
-            weight_0, weight_1 = weight_0 + more_0, weight_1 + more_1
-        for entry in run[n_strided:]:
-            more_0, more_1 = unpair(both_weights(table, entry))
-            weight_0, weight_1 = weight_0 + more_0, weight_1 + more_1
-        sums[0], sums[1] = weight_0, weight_1
-    elif criterion == MANY_CLASSES:
-        for entry in run:
-            weight, row_class = weight_and_class(table, entry)
-            sums[row_class] += weight
-    else:
-        for entry in run:
-            add_lanes(sums, signed(0), table, row_of(entry) * sums.size, sums.size)
-
-
-@inlined
-def weight_of(sums: np.ndarray) -> float:
-    """Add up padded sums."""
-    lanes = spread(0.0)
-    for start in range(0, sums.size, LANES):
-        lanes = lanes + load(sums, start)
-    return total(lanes)
-
-
-@step
-def scoring_of(rules: Rules, sums: np.ndarray) -> Scoring:
-    criterion = criterion_at(sums.size, rules.criterion)
-    weight = baseline = impurity = 0.0
-    if rules.criterion <= MANY_CLASSES:
+    @staticmethod
+    @subroutine
+    def assess(rules: Rules, sums: np.ndarray, space: Workspace, rows: np.ndarray) -> Scoring:
+        weight = squares = impurity = 0.0
         for index in range(sums.size):
             impurity += 2.0 * sums[index] * weight
             weight += sums[index]
-            baseline += sums[index] * sums[index]
-        # Measured against the impurity, a light minority is still split off with care.
+            squares += sums[index] * sums[index]
+        # Relative to the impurity, so that a class with very little weight still counts.
         unit = SCORE_RESOLUTION * impurity / weight
-    else:
-        half = sums.size // 2
-        for label in range(half):
-            signed, label_weight = sums[label], sums[half + label]
-            weight += label_weight
-            real = signed * signed / (label_weight + rules.smoothing)
-            baseline += real if rules.criterion == REAL_VOTES else abs(signed)
-        unit = SCORE_RESOLUTION * weight
-    return Scoring(criterion, rules.min_weight_leaf, rules.smoothing, weight, baseline, unit)
+        # A split that gains nothing is accepted, since the next one may gain (think of XOR).
+        return Scoring(rules.criterion, rules.min_weight_leaf, 0.0, weight, squares, unit, -1.0)
 
 
-@inlined
-def is_heavy_enough(near_weight: float, scoring: Scoring) -> bool:
-    return min(near_weight, scoring.weight - near_weight) >= scoring.min_weight_leaf
+class PairGini(TwoClassGini):
+    """The same over PT5 pairs, where a row has weight in both classes (see `split.pairs`)."""
+
+    fill_histogram = staticmethod(histograms.fill_with_two_numbers)
 
 
-@inlined
-def squared_contrast(near: Any, sums: Any, near_weight: Any, far_weight: Any) -> Any:
-    """(L_c R - R_c L)^2 for four classes or cuts. It stays accurate if one side is very light."""
-    contrast = near * far_weight - (sums - near) * near_weight
-    return contrast * contrast
+class Gini(TwoClassGini):
+    """The same for any number of classes."""
+
+    sum_rows = staticmethod(sum_classes)
+    sweep = staticmethod(gini.sweep_classes)  # type: ignore[assignment]
+    shorten_sums = staticmethod(renumbering.drop_absent_classes)  # type: ignore[assignment]
 
 
-@inlined
-def gini_gain(near: np.ndarray, sums: np.ndarray, weight: float) -> float:
-    """The fall in weighted Gini impurity, sum_c (L_c R - R_c L)^2 / (L R W)."""
-    near_weight = weight_of(near)
-    far_weight = weight - near_weight
-    left, right, squares = spread(near_weight), spread(far_weight), spread(0.0)
-    for start in range(0, near.size, LANES):
-        squares = squares + squared_contrast(load(near, start), load(sums, start), left, right)
-    return total(squares) / (near_weight * far_weight * weight)
+class SecondOrder(Criterion):
+    """G_L^2 / (H_L + s) + G_R^2 / (H_R + s) - G^2 / (H + s), for sums of gradients G, sums of
+    weights H and smoothing s. With s = 0 it is the fall in weighted squared error.
 
+    It is computed as (G_L b - G_R a)^2 / (a b (a + b)) less a penalty that all of a node's splits
+    share, where a = H_L + s and b = H_R + s. That form does not subtract nearly equal squares.
+    """
 
-@inlined
-def real_vote_merit(near: np.ndarray, sums: np.ndarray, smoothing: float) -> float:
-    """The sum over labels and both sides of (sum D Y)^2 / (sum D + smoothing)."""
-    half = near.size // 2
-    merit = spread(0.0)
-    for start in range(0, half, LANES):
-        signed, weight = load(near, start), load(near, half + start)
-        far_signed = load(sums, start) - signed
-        far_weight = load(sums, half + start) - weight + spread(smoothing)
-        weight = weight + spread(smoothing)
-        both = signed * signed * far_weight + far_signed * far_signed * weight
-        merit = merit + both / (weight * far_weight)
-    return total(merit)
+    is_cumulative = True
+    most_score = np.inf  # The rounding of the gradients can lift a score above the impurity.
+    sum_rows = staticmethod(sum_two_numbers)
+    sweep = staticmethod(second_order.sweep_gradients)
+    fill_histogram = staticmethod(histograms.fill_with_two_numbers)
+    search_histogram = staticmethod(cumulative.search_cumulative)
+    two_sum_gains = staticmethod(second_order.gradient_gains)
 
-
-@inlined
-def discrete_vote_edge(near: np.ndarray, sums: np.ndarray) -> float:
-    """The edge of a vector stump, sum_l |sum_i D(i,l) Y(i,l) phi(x_i)| (Kegl 2014)."""
-    edge = spread(0.0)
-    for start in range(0, near.size // 2, LANES):
-        signed = load(near, start)
-        edge = edge + abs(load(sums, start) - signed - signed)
-    return total(edge)
+    @staticmethod
+    @subroutine
+    def assess(rules: Rules, sums: np.ndarray, space: Workspace, rows: np.ndarray) -> Scoring:
+        gradient, weight, smoothing = sums[0], sums[1], rules.smoothing
+        impurity = second_order.squared_error(space, rows, gradient / weight)
+        merit = gradient * gradient / (weight + smoothing)
+        penalty = merit * smoothing / (weight + 2.0 * smoothing)
+        unit = SCORE_RESOLUTION * (impurity * weight / (weight + smoothing) + penalty)
+        least_weight, unsplit_score = rules.min_weight_leaf, -1.0
+        if impurity == 0.0:
+            unit = 0.0
+        elif smoothing > 0.0:
+            least_weight = max(least_weight, WEIGHT_RESOLUTION)  # Rules out an empty side.
+            unsplit_score = np.rint(penalty / unit)
+        return Scoring(rules.criterion, least_weight, smoothing, weight, merit, unit, unsplit_score)

@@ -1,40 +1,43 @@
-"""The three binary-tree learners. Each prepares its rows once and is then fitted round by round.
+"""The learners of classification trees. Each sorts its rows once and is fitted round by round.
 
-`fit` takes weights that add up to 1, and returns the tree and its answers on the training rows.
+`fit` takes weights on any scale and the features that the tree may test, or None for all. It
+returns the tree and its answers on the training rows.
 """
 
-import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from math import log2
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from adaboost_bench.trees.binary.binning import Costs
-from adaboost_bench.trees.binary.blocks import Forms
-from adaboost_bench.trees.binary.columns import prepare
+from adaboost_bench.trees.binary.columns import Columns, prepare_columns
 from adaboost_bench.trees.binary.criteria import (
-    DISCRETE_VOTES,
-    MANY_CLASSES,
-    REAL_VOTES,
-    TWO_CLASSES,
-    Rules,
-    exact,
-    write_class,
+    Criterion,
+    DiscreteVotes,
+    Gini,
+    PairGini,
+    RealVotes,
+    TwoClassGini,
+    VectorCriterion,
 )
 from adaboost_bench.trees.binary.grower import grow
+from adaboost_bench.trees.binary.parallel import Forms
 from adaboost_bench.trees.binary.predictor import NODE, Tree
+from adaboost_bench.trees.binary.sampling import place_absent_rows, select_rows
+from adaboost_bench.trees.binary.scoring import Rules
+from adaboost_bench.trees.binary.sorted_index import NEW_VALUE
+from adaboost_bench.trees.binary.tables import fill_cells, fill_classes
 from adaboost_bench.trees.binary.workspace import new_pairs, new_workspace
 from adaboost_bench.trees.jit.compiling import for_types_of, kernel
 from adaboost_bench.trees.jit.simd import WIDE, padded
+from adaboost_bench.trees.jit.threads import numba_threads
 from adaboost_bench.trees.matrices import Matrix
 
 MOST_HISTOGRAM_NUMBERS = 2**21
 _NO_CLASSES = np.empty(0)
-
-# Numba's portable thread pool serves one caller at a time.
-_THREAD_POOL = threading.Lock()
+_EVERY_ROW_ONCE = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ class Grower:
         X: Matrix,
         n_values: np.ndarray,
         settings: TreeSettings,
-        criterion: int,
+        criterion: Criterion,
         width: int,
         *,
         classes: np.ndarray = _NO_CLASSES,
@@ -80,40 +83,82 @@ class Grower:
         self.rules = Rules(criterion, int(depth), least_rows, least_weight, float(smoothing))
         self.threads = settings.threads
         costs = _costs(self.rules, n_rows, width)
-        n_layers = 1 + n_labels.bit_length()
-        self.columns, self.cells = prepare(
-            X, n_values, settings.max_bins, costs, n_layers, self.threads
+        n_buffers = 1 + n_labels.bit_length()
+        self.columns, self.cells = prepare_columns(
+            X, n_values, settings.max_bins, costs, n_buffers, self.threads
         )
-        self.space = new_workspace(self.columns, self.rules, width, classes, n_labels, self.threads)
-        self.leaf_of = self.space.leaf_of.ravel()
-        self.node_bytes = self.space.nodes.view(np.uint8)
-        self.pairs = new_pairs(n_rows if n_pair_labels else 0, n_labels)
+        self.shape = (width, classes, n_labels, self.threads)
+        self._allocate(n_rows)
+        self.pairs = new_pairs(n_rows, n_labels) if n_pair_labels else None
+        self.sample: Columns | None = None
         self.forms = Forms(self.columns.info)
         self.every_feature = self.forms.candidates(np.arange(X.shape[1]))
-        self.arrays = (self.columns, self.cells, self.space, self.pairs)
-        self.many_threads = self.threads if self.threads > 1 else None
-        example = (*self.arrays, self.every_feature, self.rules, self.many_threads)
-        self.kernel = for_types_of(grow, *example)
+        arrays = (self.columns, self.cells, self.space, self.pairs, self.every_feature)
+        self.kernel = for_types_of(grow, *arrays, self.rules, None if self.threads == 1 else 2)
 
-    def grow(self, features: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, int]:
+    def _allocate(self, n_drawn: int) -> None:
+        self.space = new_workspace(self.columns, self.rules, *self.shape, n_drawn)
+        self.leaf_of, self.node_bytes = self.space.leaf_of.ravel(), self.space.nodes.view(np.uint8)
+        self.most_drawn = n_drawn
+
+    def draw(self, counts: np.ndarray | None) -> tuple[np.ndarray, bool]:
+        """Index the rows of the next tree. Return `counts` and `folded` as `tables` takes them."""
+        if counts is None:
+            return _EVERY_ROW_ONCE, False
+        counts, columns = np.ascontiguousarray(counts, np.int64), self.columns
+        if counts.shape != self.leaf_of.shape or counts.min() < 0 or not (most := counts.max()):
+            raise ValueError("counts must give each row a number of draws, and draw at least one")
+        # Only a least size of leaves can tell copies of a row from one heavier row.
+        folded = bool(self.rules.min_samples_leaf == 1 or most == 1)
+        n_entries = columns.buffers.shape[1]
+        if not folded:
+            n_entries = max(n_entries, int(counts @ self._entries_per_row))
+            if (n_drawn := int(counts.sum())) > self.most_drawn:
+                self._allocate(n_drawn)
+        if self.sample is None or self.sample.buffers.shape[1] < n_entries:
+            self.sample = replace(
+                columns,
+                buffers=np.empty((2, n_entries + n_entries // 8), np.uint32),
+                segment_starts=columns.segment_starts.copy(),
+                has_ties=columns.has_ties | (self.rules.min_samples_leaf > 1),
+            )
+            self.select = for_types_of(select_rows, columns, columns, self.space, counts, folded)
+            self.place = for_types_of(place_absent_rows, self.cells, self.space, counts, 1)
+        self.select(columns, self.sample, self.space, counts, folded)
+        return counts, folded
+
+    @cached_property
+    def _entries_per_row(self) -> np.ndarray:
+        return np.bincount(self.columns.buffers[0] & (NEW_VALUE - 1))
+
+    def grow(
+        self, features: np.ndarray | None, counts: np.ndarray = _EVERY_ROW_ONCE
+    ) -> tuple[np.ndarray, np.ndarray, int]:
         """Return the nodes, a view of their sums, and the depth."""
         chosen = self.every_feature if features is None else self.forms.candidates(features)
-        if self.many_threads is None:
-            n_nodes, depth = self.kernel(*self.arrays, chosen, self.rules, None)
+        columns = self.sample if counts.size else self.columns
+        arguments = (columns, self.cells, self.space, self.pairs, chosen, self.rules)
+        if self.threads == 1:
+            n_nodes, depth = self.kernel(*arguments, None)
         else:
-            with _THREAD_POOL:
-                numba.set_num_threads(min(self.threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
-                n_nodes, depth = self.kernel(*self.arrays, chosen, self.rules, self.threads)
+            with numba_threads(self.threads) as threads:
+                n_nodes, depth = self.kernel(*arguments, threads)
+        if counts.size:
+            self.place(self.cells, self.space, counts, n_nodes)
         # Copied as bytes, since NumPy copies records field by field.
         nodes = np.frombuffer(self.node_bytes[: n_nodes * NODE.itemsize].copy(), NODE)
         return nodes, self.space.sums[:n_nodes], depth
+
+    def tree(self, nodes: np.ndarray, outputs: np.ndarray, depth: int) -> Tree:
+        n_pair_labels = 0 if self.pairs is None else self.shape[2]
+        return Tree(nodes, outputs, depth, n_pair_labels, self.space.covers[: nodes.size].copy())
 
 
 def _costs(rules: Rules, n_rows: int, width: int) -> Costs:
     """Nanoseconds, roughly as measured. They decide the speed and never the tree."""
     levels = min(rules.max_depth, 1.5 * log2(n_rows + 1))
     n_searched = min(2.0**levels - 1, n_rows / 10 + 1)
-    add = 0.0 if rules.criterion <= MANY_CLASSES else 0.2 * width
+    add = 0.0 if rules.criterion.is_cumulative else 0.2 * width
     return Costs(
         per_entry=levels * (2.5 + add) - 1.0,
         per_row=(1 + 0.35 * (levels - 1)) * (0.8 + add),
@@ -139,19 +184,31 @@ class CartLearner(Grower):
         probabilities: bool = False,
     ) -> None:
         self.is_binary = n_classes == 2
-        shape = (TWO_CLASSES, 2) if self.is_binary else (MANY_CLASSES, padded(n_classes))
+        shape = (TwoClassGini(), 2) if self.is_binary else (Gini(), padded(n_classes))
         super().__init__(X, n_values, settings, *shape, classes=classes)
         self.classes, self.n_classes, self.probabilities = classes, n_classes, probabilities
 
-    def fit(self, weights: np.ndarray, features: np.ndarray | None) -> tuple[Tree, np.ndarray]:
-        fill_classes(self.space.table, weights, self.classes, self.is_binary)
-        nodes, sums, depth = self.grow(features)
+    def fit(
+        self,
+        weights: np.ndarray,
+        features: np.ndarray | None = None,
+        counts: np.ndarray | None = None,
+    ) -> tuple[Tree, np.ndarray]:
+        """With `counts`, the tree is that of so many copies of each row, and answers for all."""
+        counts, folded = self.draw(counts)
+        fill_classes(self.space.table, weights, self.classes, self.is_binary, counts, folded)
+        nodes, sums, depth = self.grow(features, counts)
+        self.sums = sums
         if self.probabilities:
             outputs = sums[:, : self.n_classes] / sums.sum(axis=1, keepdims=True)
-            return Tree(nodes, outputs, depth), outputs.take(self.leaf_of, axis=0)
+            return self.tree(nodes, outputs, depth), outputs.take(self.leaf_of, axis=0)
         outputs, answers = sums.argmax(axis=1), np.empty(weights.size, np.int64)
-        look_up(outputs, self.leaf_of, answers)
-        return Tree(nodes, outputs, depth), answers
+        take_outputs(outputs, self.leaf_of, answers)
+        return self.tree(nodes, outputs, depth), answers
+
+    def node_sums(self) -> np.ndarray:
+        """The last tree's (n_nodes, n_classes) shares of the total weight."""
+        return self.sums[:, : self.n_classes].copy()
 
 
 class PairLearner(Grower):
@@ -168,22 +225,22 @@ class PairLearner(Grower):
         settings: TreeSettings,
         smoothing: float | None,
     ) -> None:
-        super().__init__(X, n_values, settings, TWO_CLASSES, 2, n_pair_labels=signs.shape[1])
+        super().__init__(X, n_values, settings, PairGini(), 2, n_pair_labels=signs.shape[1])
         self.signs, self.smoothing = signs, smoothing
 
     def fit(self, weights: np.ndarray, features: np.ndarray | None) -> tuple[Tree, np.ndarray]:
-        fill_cells(self.pairs.cells, weights, self.signs)
+        assert self.pairs is not None
+        fill_cells(self.pairs.cells, weights.ravel(), self.signs)
         nodes, sums, depth = self.grow(features)
         outputs = block_votes(sums[:, :1], sums[:, 1:], self.smoothing)
-        tree = Tree(nodes, outputs, depth, self.signs.shape[1])
-        return tree, outputs.ravel().take(self.space.leaf_of)
+        return self.tree(nodes, outputs, depth), outputs.ravel().take(self.space.leaf_of)
 
 
 class HammingLearner(Grower):
     """One tree that votes on all labels at once (Kegl 2014), limited by its depth.
 
     Without `smoothing` every node is the best discrete vector stump of its rows. With it, every
-    leaf holds one confidence per label.
+    leaf holds one confidence per label. `criterion` replaces the rule that chooses the splits.
     """
 
     def __init__(
@@ -193,8 +250,9 @@ class HammingLearner(Grower):
         signs: np.ndarray,
         settings: TreeSettings,
         smoothing: float | None,
+        criterion: VectorCriterion | None = None,
     ) -> None:
-        criterion = DISCRETE_VOTES if smoothing is None else REAL_VOTES
+        criterion = criterion or (DiscreteVotes() if smoothing is None else RealVotes())
         self.half = padded(signs.shape[1])
         # The padding has no weight, so the criterion's smoothing must never be 0.
         softening = max(2 * (smoothing or 0.0), 1e-100)
@@ -202,7 +260,7 @@ class HammingLearner(Grower):
         self.signs, self.smoothing = signs, smoothing
 
     def fit(self, weights: np.ndarray, features: np.ndarray | None) -> tuple[Tree, LeafVotes]:
-        fill_cells(self.space.table.reshape(len(weights), -1), weights, self.signs)
+        fill_cells(self.space.table.reshape(len(weights), -1), weights.ravel(), self.signs)
         nodes, sums, depth = self.grow(features)
         n_labels = self.signs.shape[1]
         signed, weight = sums[:, :n_labels], sums[:, self.half : self.half + n_labels]
@@ -210,7 +268,7 @@ class HammingLearner(Grower):
             outputs = self._stump_votes(nodes, signed)
         else:
             outputs = block_votes((weight - signed) / 2, (weight + signed) / 2, self.smoothing)
-        return Tree(nodes, outputs, depth), LeafVotes(outputs, self.leaf_of)
+        return self.tree(nodes, outputs, depth), LeafVotes(outputs, self.leaf_of)
 
     def _stump_votes(self, nodes: np.ndarray, signed: np.ndarray) -> np.ndarray:
         """A side votes as its parent's stump does, unless there is room for a better constant."""
@@ -231,26 +289,7 @@ def block_votes(negative: np.ndarray, positive: np.ndarray, smoothing: float | N
 
 
 @kernel
-def fill_classes(table: np.ndarray, weights: np.ndarray, classes: np.ndarray, binary: bool) -> None:
-    for row in range(weights.size):
-        write_class(table, row, exact(weights[row]), classes[row], binary)
-
-
-@kernel
-def look_up(outputs: np.ndarray, leaves: np.ndarray, answers: np.ndarray) -> None:
+def take_outputs(outputs: np.ndarray, leaves: np.ndarray, answers: np.ndarray) -> None:
     """`np.take` would first widen every index."""
     for row in range(leaves.size):
         answers[row] = outputs[leaves[row]]
-
-
-@kernel
-def fill_cells(table: np.ndarray, weights: np.ndarray, signs: np.ndarray) -> None:
-    """Write D Y, and if the table is wide enough D in its second half."""
-    n_rows, n_labels = weights.shape
-    for row in range(n_rows):
-        second_half = table[row, table.shape[1] // 2 :]
-        for label in range(n_labels):
-            weight = exact(weights[row, label])
-            table[row, label] = weight * signs[row, label]
-            if table.shape[1] > n_labels:
-                second_half[label] = weight

@@ -1,9 +1,9 @@
-"""Carry out a split: find its threshold, give each row its side, and divide the runs."""
+"""Carry out a split: find its threshold, give each row its side, and divide the segments."""
 
 import numpy as np
 
 from adaboost_bench.trees.binary.columns import Columns
-from adaboost_bench.trees.binary.entries import (
+from adaboost_bench.trees.binary.sorted_index import (
     ASCENDING,
     CATEGORY,
     DESCENDING,
@@ -11,36 +11,21 @@ from adaboost_bench.trees.binary.entries import (
     NEW_VALUE,
     row_of,
 )
-from adaboost_bench.trees.binary.workspace import LEFT, RIGHT, Workspace, run_of
-from adaboost_bench.trees.jit.compiling import inlined, signed, step
+from adaboost_bench.trees.binary.workspace import LEFT, RIGHT, Workspace, segment_of
+from adaboost_bench.trees.jit.compiling import inlined, signed, subroutine
 from adaboost_bench.trees.jit.simd import prefetch
-from adaboost_bench.trees.matrices import Cells, dense_column
+from adaboost_bench.trees.matrices import CellLookup, cell_at, midpoint
 
-# The sides of more rows than this leave the processor's cache, so they are asked for ahead of time.
-CACHED_SIDES, LOOKAHEAD = 2**18, 32
-
-
-@inlined
-def midpoint(below: float, above: float) -> float:
-    middle = 0.5 * below + 0.5 * above
-    return middle if middle < above else below
+# The sides of more rows than this leave the processor's cache, so they are prefetched.
+CACHED_SIDES, ENTRIES_AHEAD = 2**18, 32
 
 
-@step
-def value_at(cells: Cells, entry: int, feature: int) -> float:
-    """The value of a listed row."""
-    row = signed(row_of(entry))
-    if cells.starts.size == 0:
-        values, row_step = dense_column(cells, feature)
-        return values[np.uint64(row) * row_step]
-    low, high = cells.starts[feature], cells.starts[feature + 1] - 1
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if cells.rows[middle] < row else (low, middle)
-    return cells.values[low]
+@subroutine
+def value_at(cells: CellLookup, entry: int, feature: int) -> float:
+    return cell_at(cells, signed(row_of(entry)), feature)
 
 
-@step
+@subroutine
 def divide_by_codes(
     columns: Columns, space: Workspace, rows: np.ndarray, out: np.ndarray, split: np.record
 ) -> tuple[int, float]:
@@ -51,7 +36,7 @@ def divide_by_codes(
     n_right, nearest = np.uint64(0), n_right_bins
     for index in range(rows.size):
         row = rows[index]
-        # A bin on the left wraps round to a great distance.
+        # In unsigned arithmetic a bin on the left is very distant, so one comparison does.
         distance = np.uint32((codes[row] - first_right) & 0xFFFFFFFF)
         side, nearest = distance < n_right_bins, min(nearest, distance)
         sides[row], out[np.uint64(index) - n_right], scratch[n_right] = side, row, row
@@ -71,46 +56,46 @@ def copy_into(out: np.ndarray, source: np.ndarray) -> None:
 
 
 @inlined
-def mark(sides: np.ndarray, run: np.ndarray, side: int) -> None:
-    for entry in run:
+def mark(sides: np.ndarray, segment: np.ndarray, side: int) -> None:
+    for entry in segment:
         sides[row_of(entry)] = side
 
 
-@step
-def mark_by_runs(
-    columns: Columns, layer: np.ndarray, bounds: np.ndarray, split: np.record, sides: np.ndarray
+@subroutine
+def mark_by_segments(
+    columns: Columns, buffer: np.ndarray, bounds: np.ndarray, split: np.record, sides: np.ndarray
 ) -> None:
-    """Mark the sides of a split found in a run."""
-    near_side = LEFT if columns.run_kinds[split.run] == ASCENDING else RIGHT
-    mark(sides, run_of(layer, bounds, 0), LEFT + RIGHT - near_side)
-    mark(sides, run_of(layer, bounds, split.run)[: split.cut], near_side)
-    last_run = columns.info[split.feature].end_run - 1
-    if columns.run_kinds[last_run] == MISSING:
-        mark(sides, run_of(layer, bounds, last_run), split.missing_side)
+    """Mark the sides of a split found in a segment."""
+    prefix_side = LEFT if columns.segment_kinds[split.segment] == ASCENDING else RIGHT
+    mark(sides, segment_of(buffer, bounds, 0), LEFT + RIGHT - prefix_side)
+    mark(sides, segment_of(buffer, bounds, split.segment)[: split.cut], prefix_side)
+    last_segment = columns.info[split.feature].end_segment - 1
+    if columns.segment_kinds[last_segment] == MISSING:
+        mark(sides, segment_of(buffer, bounds, last_segment), split.missing_side)
 
 
-@step
-def threshold_in_runs(
-    columns: Columns, cells: Cells, layer: np.ndarray, bounds: np.ndarray, split: np.record
+@subroutine
+def threshold_in_segments(
+    columns: Columns, cells: CellLookup, buffer: np.ndarray, bounds: np.ndarray, split: np.record
 ) -> float:
     """The category, or the midpoint between the node's values on either side of the cut."""
-    column, kind = columns.info[split.feature], columns.run_kinds[split.run]
-    run = run_of(layer, bounds, split.run)
+    column, kind = columns.info[split.feature], columns.segment_kinds[split.segment]
+    segment = segment_of(buffer, bounds, split.segment)
     if kind == MISSING:
         return np.inf
-    near = value_at(cells, run[split.cut - 1], split.feature)
+    prefix = value_at(cells, segment[split.cut - 1], split.feature)
     if kind == CATEGORY:
-        return near
+        return prefix
     n_unlisted = bounds[0, 1] - bounds[0, 0]
-    for index in range(column.first_run, column.end_run):
+    for index in range(column.first_segment, column.end_segment):
         n_unlisted -= bounds[index, 1] - bounds[index, 0]
-    if split.cut < run.size:
-        far = value_at(cells, run[split.cut], split.feature)
+    if split.cut < segment.size:
+        rest = value_at(cells, segment[split.cut], split.feature)
     elif n_unlisted > 0:
-        far = column.unlisted_value
+        rest = column.unlisted_value
     else:
-        far = value_at(cells, layer[bounds[split.run + 1, 1] - 1], split.feature)
-    below, above = (far, near) if kind == DESCENDING else (near, far)
+        rest = value_at(cells, buffer[bounds[split.segment + 1, 1] - 1], split.feature)
+    below, above = (rest, prefix) if kind == DESCENDING else (prefix, rest)
     # Where bins merge values, cut between whole bins, as a histogram does.
     for index in range(column.first_bin, column.first_bin + column.n_bins):
         low, high = columns.bin_ranges[index, 0], columns.bin_ranges[index, 1]
@@ -119,20 +104,23 @@ def threshold_in_runs(
     return midpoint(below, above)
 
 
-@step
+@subroutine
 def partition(
-    run: np.ndarray, out: np.ndarray, sides: np.ndarray, scratch: np.ndarray, has_ties: np.bool_
+    segment: np.ndarray, out: np.ndarray, sides: np.ndarray, scratch: np.ndarray, has_ties: np.bool_
 ) -> int:
-    """Write the left entries to `out` in order, then the right ones. Return how many went left.
+    """Write the left entries to `out` in order, then the right ones. Return the left count.
 
-    `out` may be `run` itself. Among ties, a flag passes on to the other side's next entry as well.
+    `out` may be `segment` itself. If values tie, an entry's NEW_VALUE flag is also given to the
+    next entry of the other side.
     """
     n_right = np.uint64(0)
     left_flag = right_flag = 0
-    for index in range(run.size):
+    for index in range(segment.size):
         if sides.size > CACHED_SIDES:
-            prefetch(sides, row_of(run[np.uint64(min(index + LOOKAHEAD, run.size - 1))]))
-        entry = run[index]
+            prefetch(
+                sides, row_of(segment[np.uint64(min(index + ENTRIES_AHEAD, segment.size - 1))])
+            )
+        entry = segment[index]
         side = signed(sides[row_of(entry)])
         left_entry, right_entry = entry | left_flag, entry | right_flag
         out[np.uint64(index) - n_right], scratch[n_right] = left_entry, right_entry
@@ -140,15 +128,15 @@ def partition(
             left_flag = left_entry & (side * NEW_VALUE)
             right_flag = right_entry & (side * NEW_VALUE ^ NEW_VALUE)
         n_right += np.uint64(side)
-    n_left = run.size - signed(n_right)
+    n_left = segment.size - signed(n_right)
     copy_into(out[n_left:], scratch)
     return n_left
 
 
 @inlined
-def set_bounds(bounds: np.ndarray, slot: int, run: int, n_left: int, first_side: int) -> None:
-    """Give one side of a divided run to the next slot, and leave the other in this one."""
-    start, end = bounds[slot, run, 0], bounds[slot, run, 1]
-    left, right = (slot + 1, slot) if first_side == LEFT else (slot, slot + 1)
-    bounds[left, run, 0], bounds[left, run, 1] = start, start + n_left
-    bounds[right, run, 0], bounds[right, run, 1] = start + n_left, end
+def set_bounds(bounds: np.ndarray, frame: int, segment: int, n_left: int, first_side: int) -> None:
+    """Give one side of a divided segment to the next frame, and leave the other in this one."""
+    start, end = bounds[frame, segment, 0], bounds[frame, segment, 1]
+    left, right = (frame + 1, frame) if first_side == LEFT else (frame, frame + 1)
+    bounds[left, segment, 0], bounds[left, segment, 1] = start, start + n_left
+    bounds[right, segment, 0], bounds[right, segment, 1] = start + n_left, end

@@ -37,12 +37,16 @@ class Tree:
     outputs : each node's answer: a class (n_nodes,) or a number per label (n_nodes, n_labels).
     n_pair_labels : 0, or for a tree over PT5 pairs the number of labels. Its outputs are then
         (n_nodes, 1), and the feature after the last is the label's index.
+    covers : (n_nodes,) float64, how many training rows or pairs reach each node, if that is known.
+    column : -1, or the one output that the tree votes on. Its outputs are then (n_nodes, 1).
     """
 
     nodes: np.ndarray
     outputs: np.ndarray
     depth: int
     n_pair_labels: int = 0
+    covers: np.ndarray | None = None
+    column: int = -1
 
     @property
     def node_count(self) -> int:
@@ -58,7 +62,9 @@ class Tree:
 
     def answers(self, X: Matrix) -> np.ndarray:
         """The output of the leaf that each row, or each of its pairs, reaches."""
-        forest = Forest(self.nodes, self.outputs, np.array([[0, self.depth]]), self.n_pair_labels)
+        forest = Forest(
+            self.nodes, self.outputs, np.array([[0, self.depth, 0]]), self.n_pair_labels
+        )
         parts = [self.outputs[leaves[0]] for _, leaves in forest.leaves(X)]
         answers = np.concatenate(parts)
         return answers.reshape(X.shape[0], -1) if self.n_pair_labels else answers
@@ -69,7 +75,7 @@ class Tree:
     def check(self, n_features: int, n_outputs: int) -> None:
         """Raise ValueError unless the kernels can walk this tree within its arrays."""
         nodes, outputs, index = self.nodes, self.outputs, np.arange(self.nodes.size)
-        is_leaf = nodes["left"] == index
+        is_leaf, covers = nodes["left"] == index, self.covers
         stays = (nodes["threshold"] == np.inf) & (nodes["missing_side"] + nodes["is_nominal"] == 0)
         descends = (nodes["left"] > index) & (nodes["left"] < nodes.size - 1)
         if outputs.ndim == 1:
@@ -77,12 +83,16 @@ class Tree:
                 ((outputs >= 0) & (outputs < n_outputs)).all()
             )
         else:
-            width = 1 if self.n_pair_labels else n_outputs
+            width = 1 if self.n_pair_labels or self.column >= 0 else n_outputs
             fits = outputs.dtype == np.float64 and outputs.shape[1:] == (width,)
         if not (
             fits
             and nodes.shape == outputs.shape[:1] != (0,)
             and self.n_pair_labels in (0, n_outputs * (outputs.ndim - 1))
+            and -1
+            <= self.column
+            < (n_outputs if outputs.ndim == 2 and not self.n_pair_labels else 0)
+            and (covers is None or (covers.shape == nodes.shape and (covers >= 0).all()))
             and 0 <= self.depth < nodes.size
             and np.where(is_leaf, stays, descends).all()
             and (np.maximum(nodes["missing_side"], nodes["is_nominal"]) <= 1).all()
@@ -93,21 +103,28 @@ class Tree:
 
 @dataclass(frozen=True, eq=False)
 class Forest:
-    """Trees of one kind, end to end. `trees` is (n_trees, 2): each one's first node and depth."""
+    """Trees of one kind, end to end.
+
+    trees : (n_trees, 3), each one's first node, its depth, and the first output that it votes on.
+    """
 
     nodes: np.ndarray
     outputs: np.ndarray
     trees: np.ndarray
     n_pair_labels: int
+    covers: np.ndarray | None = None
 
     @classmethod
     def of(cls, trees: Sequence[Tree]) -> "Forest":
         sizes = np.array([tree.nodes.size for tree in trees])
         # Joined as bytes: NumPy compares the fields of every pair of record arrays.
         nodes = np.frombuffer(bytearray().join(tree.nodes.data for tree in trees), NODE)
-        places = np.column_stack([sizes.cumsum() - sizes, [tree.depth for tree in trees]])
+        shapes = [(tree.depth, max(tree.column, 0)) for tree in trees]
+        places = np.column_stack([sizes.cumsum() - sizes, shapes])
         outputs = np.concatenate([tree.outputs for tree in trees])
-        return cls(nodes, outputs, places, trees[0].n_pair_labels)
+        known = [tree.covers for tree in trees if tree.covers is not None]
+        covers = np.concatenate(known, dtype=float) if len(known) == len(trees) else None
+        return cls(nodes, outputs, places, trees[0].n_pair_labels, covers)
 
     @cached_property
     def has_nominal_tests(self) -> bool:
@@ -156,10 +173,11 @@ def find_leaves(
 def walk(nodes: np.ndarray, depth: int, X: np.ndarray, is_plain: Any, places: np.ndarray) -> None:
     """Rows go down a level at a time and without branches, so that their loads overlap."""
     for row in range(places.size):
-        places[row] = child(nodes[0], X[row], is_plain)
+        places[row] = child(nodes[0], X[row, nodes[0].feature], is_plain)
     for level in range(2, depth + 1):
         for row in range(places.size):
-            places[row] = child(nodes[places[row]], X[row], is_plain)
+            node = nodes[places[row]]
+            places[row] = child(node, X[row, node.feature], is_plain)
         if level % 8 == 0 and deepest(nodes, places) < level:
             return
 
@@ -173,8 +191,7 @@ def deepest(nodes: np.ndarray, places: np.ndarray) -> int:
 
 
 @inlined
-def child(node: np.record, row: np.ndarray, is_plain: bool) -> np.uint32:
-    value = row[node.feature]
+def child(node: np.record, value: float, is_plain: Any) -> np.uint32:
     if is_plain:
         return np.uint32(node.left + (value > node.threshold))
     passes = value == node.threshold if node.is_nominal else value > node.threshold
@@ -196,7 +213,7 @@ def add_label_votes(
     outputs: np.ndarray, trees: np.ndarray, weights: np.ndarray, leaves: np.ndarray, out: np.ndarray
 ) -> None:
     for tree in range(trees.shape[0]):
-        votes, weight = outputs[trees[tree, 0] :], weights[tree]
+        votes, weight, first = outputs[trees[tree, 0] :], weights[tree], np.uint64(trees[tree, 2])
         for row in range(leaves.shape[1]):
             for label in range(votes.shape[1]):
-                out[row, label] += weight * votes[leaves[tree, row], label]
+                out[row, first + np.uint64(label)] += weight * votes[leaves[tree, row], label]

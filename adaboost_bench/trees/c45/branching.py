@@ -13,13 +13,13 @@ import numpy as np
 from adaboost_bench.trees.c45.arrays import record, unsigned
 from adaboost_bench.trees.c45.weights import TOLERANCE
 from adaboost_bench.trees.jit.bundles import Bundle
-from adaboost_bench.trees.jit.compiling import inlined, step
-from adaboost_bench.trees.matrices import Cells, dense_column
+from adaboost_bench.trees.jit.compiling import inlined, subroutine
+from adaboost_bench.trees.matrices import CellLookup, dense_column
 
 OUT_OF_CASES = -1
 OUT_OF_NODES = -2
 
-NODE = record(
+GROWING_NODE = record(
     feature=np.int64,
     threshold=np.float64,  # NaN for a nominal test
     first_child=np.int64,  # siblings are adjacent
@@ -36,7 +36,7 @@ NODE = record(
     meets_missing=np.bool_,  # while pruning, whether its subtree tests a column with gaps
 )
 
-#: One element of a NODE array. Writing to it writes to the array.
+#: One element of a GROWING_NODE array. Writing to it writes to the array.
 Node = Any
 
 
@@ -82,15 +82,15 @@ def span_of(node: Node) -> slice:
     return slice(node.start, node.start + node.n_cases)
 
 
-@step
+@subroutine
 def add_class_weights(node: Node, cases: Cases, classes: np.ndarray, out: np.ndarray) -> None:
     rows, weights = cases.rows[span_of(node)], cases.weights[span_of(node)]
     for case in range(rows.size):
         out[classes[rows[case]]] += weights[case]
 
 
-@step
-def send_down(X: Cells, node: Node, children: np.ndarray, cases: Cases, spill: int) -> int:
+@subroutine
+def send_down(X: CellLookup, node: Node, children: np.ndarray, cases: Cases, spill: int) -> int:
     """Give each child its span of cases, and return where the last ends, or OUT_OF_CASES.
 
     If no value is missing the children divide the node's own span, which so keeps the same cases.
@@ -124,7 +124,7 @@ def send_down(X: Cells, node: Node, children: np.ndarray, cases: Cases, spill: i
 
 
 @inlined
-def _find_branches(X: Cells, node: Node, children: np.ndarray, cases: Cases) -> int:
+def _find_branches(X: CellLookup, node: Node, children: np.ndarray, cases: Cases) -> int:
     """Note each row's branch and weight, count each child's own cases, and return the number of
     cases without a value. Training cells need none of the checks that slow `branch_of` down.
     """
@@ -152,7 +152,7 @@ def _find_branches(X: Cells, node: Node, children: np.ndarray, cases: Cases) -> 
     return n_missing
 
 
-@step
+@subroutine
 def _set_shares(rows: np.ndarray, children: np.ndarray, cases: Cases) -> None:
     known = 0.0
     for branch in range(children.size):
@@ -166,7 +166,7 @@ def _set_shares(rows: np.ndarray, children: np.ndarray, cases: Cases) -> None:
         child.share = 1.0 / children.size if known < TOLERANCE else child.share / known
 
 
-@step
+@subroutine
 def deal(rows: np.ndarray, node: Node, children: np.ndarray, cases: Cases) -> None:
     """Move the node's span of a list of rows to the spans that `send_down` chose, in order."""
     first, last = children[0], children[children.size - 1]

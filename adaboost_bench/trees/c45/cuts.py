@@ -14,7 +14,7 @@ import numpy as np
 from adaboost_bench.trees.c45.arrays import unsigned
 from adaboost_bench.trees.c45.weights import TOLERANCE, x_log2_x
 from adaboost_bench.trees.jit.bundles import Bundle
-from adaboost_bench.trees.jit.compiling import step
+from adaboost_bench.trees.jit.compiling import subroutine
 
 #: Neighbouring values must be further apart than this for a cut to lie between them.
 MIN_GAP = 1e-5
@@ -44,7 +44,7 @@ class Known(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep(Bundle):
+class GainScan(Bundle):
     """Scratch space. Position i lies between entries i - 1 and i."""
 
     weight_below: np.ndarray  # by position
@@ -73,8 +73,8 @@ class Sweep(Bundle):
         )
 
 
-@step
-def best_cut(entries: Entries, known: Known, min_side: float, sweep: Sweep) -> tuple[float, int]:
+@subroutine
+def best_cut(entries: Entries, known: Known, min_side: float, sweep: GainScan) -> tuple[float, int]:
     """Return the best gain less log2(number of cuts) / the node's weight, and that cut's position.
 
     A cut is admissible with min_side of weight on both sides.
@@ -101,9 +101,9 @@ def best_cut(entries: Entries, known: Known, min_side: float, sweep: Sweep) -> t
     return 0.0, 0
 
 
-@step
+@subroutine
 def _mark_cuts_and_runs(
-    entries: Entries, min_below: float, max_below: float, sweep: Sweep
+    entries: Entries, min_below: float, max_below: float, sweep: GainScan
 ) -> tuple[int, int]:
     values, labels, weights = entries
     min_below, max_below = min_below - TOLERANCE, max_below + TOLERANCE
@@ -123,16 +123,16 @@ def _mark_cuts_and_runs(
     return n_cuts, n_runs
 
 
-@step
-def _merge_runs(labels: np.ndarray, n_runs: int, sweep: Sweep) -> None:
+@subroutine
+def _merge_runs(labels: np.ndarray, n_runs: int, sweep: GainScan) -> None:
     for run in range(n_runs):
         start, stop = sweep.run_starts[run], sweep.run_starts[run + 1]
         sweep.run_labels[run] = labels[start]
         sweep.run_weights[run] = sweep.weight_below[stop] - sweep.weight_below[start]
 
 
-@step
-def _fill_gains(labels: np.ndarray, weights: np.ndarray, known: Known, sweep: Sweep) -> None:
+@subroutine
+def _fill_gains(labels: np.ndarray, weights: np.ndarray, known: Known, sweep: GainScan) -> None:
     """Fill `sweep.gains` with the gain before these weights cross the cut, and after each does.
 
     Moving one weight across the cut changes four x log2(x) terms: its label's and the total's, on
@@ -169,8 +169,10 @@ def _fill_gains(labels: np.ndarray, weights: np.ndarray, known: Known, sweep: Sw
         gains[entry + 1] = (kept - moves[4 * entry + 2] - moves[4 * entry + 3]) * scale
 
 
-@step
-def _open_window(n_runs: int, penalty: float, slack: float, sweep: Sweep) -> tuple[int, int, float]:
+@subroutine
+def _open_window(
+    n_runs: int, penalty: float, slack: float, sweep: GainScan
+) -> tuple[int, int, float]:
     """Return (start, stop, floor): only cuts in (start, stop] can have a gain above the floor.
 
     The floor is either the penalty, which a useful cut must beat, or below some cut's gain.
@@ -193,7 +195,7 @@ def _open_window(n_runs: int, penalty: float, slack: float, sweep: Sweep) -> tup
     return int(starts[first_run]), int(starts[stop_run]), floor
 
 
-@step
+@subroutine
 def _scan(gains: np.ndarray, cuts_so_far: np.ndarray, floor: float) -> tuple[float, int, bool]:
     """Scan as J48 does, but from `floor`, and say if a scan of all cuts is sure to agree.
 

@@ -11,11 +11,11 @@ from adaboost_bench.trees.c45.branching import (
     deal,
     send_down,
 )
-from adaboost_bench.trees.c45.cuts import Sweep
-from adaboost_bench.trees.c45.splitting import Candidates, Tally, best_candidate, score_columns
+from adaboost_bench.trees.c45.cuts import GainScan
+from adaboost_bench.trees.c45.splitting import Tally, Testable, best_candidate, score_columns
 from adaboost_bench.trees.c45.weights import TOLERANCE, total_and_errors
-from adaboost_bench.trees.jit.compiling import kernel, step
-from adaboost_bench.trees.matrices import Cells
+from adaboost_bench.trees.jit.compiling import kernel, subroutine
+from adaboost_bench.trees.matrices import CellLookup
 
 #: A subtree that mends no more training errors than this becomes a leaf.
 COLLAPSE_SLACK = 1e-3
@@ -23,7 +23,7 @@ COLLAPSE_SLACK = 1e-3
 
 @kernel
 def grow(
-    X: Cells,
+    X: CellLookup,
     nodes: np.ndarray,
     pending: np.ndarray,
     cases: Cases,
@@ -31,9 +31,9 @@ def grow(
     class_weights: np.ndarray,
     min_leaf: float,
     max_depth: int,
-    candidates: Candidates,
+    candidates: Testable,
     tally: Tally,
-    sweep: Sweep,
+    sweep: GainScan,
 ) -> int:
     """Fill `nodes`, parents first, and return their number, OUT_OF_CASES or OUT_OF_NODES.
 
@@ -45,7 +45,7 @@ def grow(
     n_nodes = n_pending = 1
     pending[0] = 0
     while n_pending:
-        # The last child's span ends the used part of the buffer, so it is free to spread.
+        # The last child's span ends the used part of the buffer, so it has room to grow.
         n_pending -= 1
         node = nodes[pending[n_pending]]
         for index in range(class_weights.size):
@@ -74,8 +74,8 @@ def grow(
         children = nodes[children_of(node)]
         if send_down(X, node, children, cases, node.start) == OUT_OF_CASES:
             return OUT_OF_CASES
-        for slot in range(len(candidates.sorted_rows)):
-            deal(candidates.sorted_rows[slot], node, children, cases)
+        for position in range(len(candidates.sorted_rows)):
+            deal(candidates.sorted_rows[position], node, children, cases)
         for branch in range(children.size):
             children[branch].depth = node.depth + 1
             pending[n_pending] = node.first_child + branch
@@ -84,7 +84,7 @@ def grow(
     return n_nodes
 
 
-@step
+@subroutine
 def _collapse(nodes: np.ndarray, is_root_fixed: bool) -> None:
     # Each node is judged by the leaves of the full tree, whatever has collapsed under it.
     for index in range(nodes.size - 1, int(is_root_fixed) - 1, -1):

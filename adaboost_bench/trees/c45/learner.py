@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from adaboost_bench.trees.c45.branching import NODE, OUT_OF_CASES, OUT_OF_NODES, Cases
-from adaboost_bench.trees.c45.columns import Columns
-from adaboost_bench.trees.c45.cuts import Sweep
+from adaboost_bench.trees.c45.branching import GROWING_NODE, OUT_OF_CASES, OUT_OF_NODES, Cases
+from adaboost_bench.trees.c45.columns import C45Columns
+from adaboost_bench.trees.c45.cuts import GainScan
 from adaboost_bench.trees.c45.growing import grow
 from adaboost_bench.trees.c45.pruning import Confidence, prune
-from adaboost_bench.trees.c45.splitting import Candidates, Tally
+from adaboost_bench.trees.c45.splitting import Tally, Testable
 from adaboost_bench.trees.c45.tree import C45Tree
 
 
@@ -33,7 +33,7 @@ class C45Learner:
         min_samples_leaf: float = 2,
         max_depth: int | None = None,
     ) -> None:
-        self._columns = Columns(X, n_values, n_classes)
+        self._columns = C45Columns(X, n_values, n_classes)
         self._classes = classes.astype(np.uint32)
         self._n_classes = n_classes
         self._confidence = Confidence.at(confidence)
@@ -82,7 +82,7 @@ class C45Learner:
         root_feature: int | None,
     ) -> np.ndarray:
         while True:
-            max_cases, nodes = self._max_cases, np.zeros(self._max_nodes, NODE)
+            max_cases, nodes = self._max_cases, np.zeros(self._max_nodes, GROWING_NODE)
             root = nodes[0]
             root["n_cases"] = rows.size
             if root_feature is not None:
@@ -97,9 +97,9 @@ class C45Learner:
                 np.empty(self._n_classes),
                 self._min_leaf,
                 self._max_depth,
-                Candidates.at_root(self._columns, features, copies, max_cases),
+                Testable.at_root(self._columns, features, copies, max_cases),
                 Tally.allocate(copies.size, self._columns.bin_values.size, self._n_classes),
-                Sweep.allocate(rows.size, self._n_classes),
+                GainScan.allocate(rows.size, self._n_classes),
             )
             if n_nodes == OUT_OF_CASES:
                 self._max_cases *= 2

@@ -15,8 +15,8 @@ from adaboost_bench.trees.c45.branching import (
     send_down,
 )
 from adaboost_bench.trees.c45.weights import TOLERANCE, total_and_errors
-from adaboost_bench.trees.jit.compiling import inlined, kernel, step
-from adaboost_bench.trees.matrices import Cells
+from adaboost_bench.trees.jit.compiling import inlined, kernel, subroutine
+from adaboost_bench.trees.matrices import CellLookup
 
 #: The simpler tree wins unless it is expected to make this many more errors.
 SIMPLER_BONUS = 0.1
@@ -39,7 +39,7 @@ def prune(
     class_weights: np.ndarray,
     pending: np.ndarray,
     cases: Cases,
-    X: Cells,
+    X: CellLookup,
     classes: np.ndarray,
     has_missing: np.ndarray,
     confidence: Confidence,
@@ -105,7 +105,7 @@ def _take_over(node: Node, child: Node) -> None:
     node.first_child, node.n_children = child.first_child, child.n_children
 
 
-@step
+@subroutine
 def _estimate_errors(class_weights: np.ndarray, confidence: Confidence) -> float:
     """Return the upper confidence limit on the errors of a leaf, as C4.5 approximates it."""
     total, errors = total_and_errors(class_weights)
@@ -117,15 +117,15 @@ def _estimate_errors(class_weights: np.ndarray, confidence: Confidence) -> float
         added = max(total - counted, 0.0)
     else:
         rate = (counted + 0.5) / total
-        spread = z * math.sqrt(rate * (1 - rate) / total + z * z / (4 * total * total))
-        added = total * (rate + z * z / (2 * total) + spread) / (1 + z * z / total) - counted
+        margin = z * math.sqrt(rate * (1 - rate) / total + z * z / (4 * total * total))
+        added = total * (rate + z * z / (2 * total) + margin) / (1 + z * z / total) - counted
     if errors < 1:
         added_at_none = total * (1 - confidence.level ** (1 / total))
         added = added_at_none + errors * (added - added_at_none)
     return errors + added
 
 
-@step
+@subroutine
 def _sum_up_children(
     node: Node, children: np.ndarray, class_weights: np.ndarray, has_missing: np.ndarray
 ) -> int:
@@ -141,7 +141,7 @@ def _sum_up_children(
     return node.first_child + largest
 
 
-@step
+@subroutine
 def _gather_for_trial(node: Node, child: Node, cases: Cases) -> bool:
     """Give the child a copy of the cases to try it on, or return False if there is no room.
 
@@ -160,7 +160,7 @@ def _gather_for_trial(node: Node, child: Node, cases: Cases) -> bool:
     return True
 
 
-@step
+@subroutine
 def _errors_if_raised(
     nodes: np.ndarray,
     top: int,
@@ -168,7 +168,7 @@ def _errors_if_raised(
     class_weights: np.ndarray,
     pending: np.ndarray,
     cases: Cases,
-    X: Cells,
+    X: CellLookup,
     classes: np.ndarray,
     confidence: Confidence,
 ) -> float:
@@ -199,7 +199,7 @@ def _errors_if_raised(
     return errors
 
 
-@step
+@subroutine
 def _list_by_level(nodes: np.ndarray, listed: np.ndarray) -> int:
     listed[0], n_listed, n_read = 0, 1, 0
     while n_read < n_listed:

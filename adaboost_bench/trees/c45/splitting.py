@@ -7,12 +7,12 @@ import numpy as np
 
 from adaboost_bench.trees.c45.arrays import record, unsigned
 from adaboost_bench.trees.c45.branching import Cases, Node, span_of
-from adaboost_bench.trees.c45.columns import Columns
-from adaboost_bench.trees.c45.cuts import Entries, Known, Sweep, best_cut
+from adaboost_bench.trees.c45.columns import C45Columns
+from adaboost_bench.trees.c45.cuts import Entries, GainScan, Known, best_cut
 from adaboost_bench.trees.c45.weights import TOLERANCE, information, weigh
 from adaboost_bench.trees.jit.bundles import Bundle
-from adaboost_bench.trees.jit.compiling import inlined, step
-from adaboost_bench.trees.matrices import Cells, dense_column
+from adaboost_bench.trees.jit.compiling import inlined, subroutine
+from adaboost_bench.trees.matrices import CellLookup, dense_column, midpoint
 
 #: A nominal column with this many values per training row is left out of the average gain.
 MANY_VALUES = 0.3
@@ -32,8 +32,8 @@ SCORE = record(
 
 
 @dataclass(frozen=True, eq=False)
-class Candidates(Bundle):
-    """The columns that one tree may test. `Columns` describes the first three fields."""
+class Testable(Bundle):
+    """The columns that one tree may test. `C45Columns` describes the first three fields."""
 
     layout: np.ndarray
     bin_values: np.ndarray
@@ -44,19 +44,19 @@ class Candidates(Bundle):
 
     @classmethod
     def at_root(
-        cls, columns: Columns, features: np.ndarray | None, copies: np.ndarray, capacity: int
+        cls, columns: C45Columns, features: np.ndarray | None, copies: np.ndarray, capacity: int
     ) -> Self:
         layout = columns.layout if features is None else columns.layout[features]
         is_binned, codes = layout["is_binned"], columns.codes
         is_present = None if copies.all() else copies > 0
         sorted_rows = np.empty((np.count_nonzero(~is_binned), capacity), np.uint32)
-        for rows, slot in zip(sorted_rows, layout["slot"][~is_binned], strict=True):
-            order = columns.orders[slot]
+        for rows, position in zip(sorted_rows, layout["position"][~is_binned], strict=True):
+            order = columns.orders[position]
             order = order if is_present is None else order.compress(is_present.take(order))
             rows[: order.size] = order
         if features is not None:
-            codes = codes.take(layout["slot"][is_binned], axis=1)
-            layout["slot"] = np.where(is_binned, is_binned.cumsum(), (~is_binned).cumsum()) - 1
+            codes = codes.take(layout["position"][is_binned], axis=1)
+            layout["position"] = np.where(is_binned, is_binned.cumsum(), (~is_binned).cumsum()) - 1
 
         scores = np.zeros(layout.size, SCORE)
         n_values = layout["n_values"]
@@ -95,17 +95,17 @@ class Tally(Bundle):
         )
 
 
-@step
+@subroutine
 def score_columns(
-    X: Cells,
+    X: CellLookup,
     node: Node,
     class_weights: np.ndarray,
     cases: Cases,
     classes: np.ndarray,
     min_leaf: float,
-    candidates: Candidates,
+    candidates: Testable,
     tally: Tally,
-    sweep: Sweep,
+    sweep: GainScan,
 ) -> None:
     """Fill `candidates.scores` with the best test of each column."""
     rows, weight_of_row = cases.rows[span_of(node)], cases.weight_of_row
@@ -129,7 +129,7 @@ def score_columns(
         if column.is_binned:
             entries = _read_histogram(column, n_labels, candidates.bin_values, tally)
         else:
-            in_order = candidates.sorted_rows[column.slot][span_of(node)][:n_known_cases]
+            in_order = candidates.sorted_rows[column.position][span_of(node)][:n_known_cases]
             entries = _read_rows(in_order, weight_of_row, X, column.feature, tally)
 
         score.is_valid = False
@@ -143,10 +143,11 @@ def score_columns(
             if gain >= TOLERANCE:
                 below = sweep.weight_below[cut]
                 branch_terms = weigh(below) + weigh(known.weight - below)
-                _accept(score, gain, branch_terms, _midpoint(entries.values, cut), known)
+                threshold = midpoint(entries.values[cut - 1], entries.values[cut])
+                _accept(score, gain, branch_terms, threshold, known)
 
 
-@step
+@subroutine
 def best_candidate(scores: np.ndarray) -> int:
     """Return the index of the winning score, the first of near-equal ones, or -1 for none."""
     total_gain, n_averaged = 0.0, 0
@@ -164,7 +165,7 @@ def best_candidate(scores: np.ndarray) -> int:
     return best
 
 
-@step
+@subroutine
 def _number_labels(class_weights: np.ndarray, tally: Tally) -> tuple[np.ndarray, float]:
     n_labels, total = 0, 0.0
     for index in range(class_weights.size):
@@ -177,27 +178,27 @@ def _number_labels(class_weights: np.ndarray, tally: Tally) -> tuple[np.ndarray,
     return tally.label_weights[:n_labels], total
 
 
-@step
+@subroutine
 def _fill_histogram(
-    rows: np.ndarray, weight_of_row: np.ndarray, n_labels: int, candidates: Candidates, tally: Tally
+    rows: np.ndarray, weight_of_row: np.ndarray, n_labels: int, candidates: Testable, tally: Tally
 ) -> None:
     histogram, codes, width = tally.histogram, candidates.codes, np.uint32(n_labels)
     for cell in range(candidates.bin_values.size * n_labels):
         histogram[cell] = 0.0
     for row in rows:
         label, weight = tally.label_of_row[row], weight_of_row[row]
-        for slot in range(codes.shape[1]):
-            histogram[codes[row, slot] * width + label] += weight
+        for position in range(codes.shape[1]):
+            histogram[codes[row, position] * width + label] += weight
 
 
-@step
+@subroutine
 def _leave_out_missing(
     rows: np.ndarray,
     weight_of_row: np.ndarray,
-    X: Cells,
+    X: CellLookup,
     feature: int,
     everything: Known,
-    candidates: Candidates,
+    candidates: Testable,
     tally: Tally,
 ) -> tuple[Known, int, int]:
     """Sum the cases that have a value, and count them and the training rows they stand for."""
@@ -215,7 +216,7 @@ def _leave_out_missing(
     return Known(by_label, weight, information(by_label), everything.weight), n_cases, n_rows
 
 
-@step
+@subroutine
 def _read_histogram(column: Any, n_labels: int, bin_values: np.ndarray, tally: Tally) -> Entries:
     values, labels, weights = tally.entry_values, tally.entry_labels, tally.entry_weights
     size, cell = 0, column.first_bin * n_labels
@@ -228,9 +229,9 @@ def _read_histogram(column: Any, n_labels: int, bin_values: np.ndarray, tally: T
     return Entries(values[:size], labels[:size], weights[:size])
 
 
-@step
+@subroutine
 def _read_rows(
-    rows: np.ndarray, weight_of_row: np.ndarray, X: Cells, feature: int, tally: Tally
+    rows: np.ndarray, weight_of_row: np.ndarray, X: CellLookup, feature: int, tally: Tally
 ) -> Entries:
     values, labels, weights = tally.entry_values, tally.entry_labels, tally.entry_weights
     column, row_step = dense_column(X, feature)
@@ -241,7 +242,7 @@ def _read_rows(
     return Entries(values[: rows.size], labels[: rows.size], weights[: rows.size])
 
 
-@step
+@subroutine
 def _score_nominal(
     entries: Entries, known: Known, min_leaf: float, branch_weights: np.ndarray, score: Any
 ) -> None:
@@ -266,16 +267,20 @@ def _score_nominal(
         _accept(score, gain, branch_terms, np.nan, known)
 
 
-@step
+@subroutine
 def _accept(score: Any, gain: float, branch_terms: float, threshold: float, known: Known) -> None:
     """Record a test whose branches' weights w have branch_terms as their sum of w log2(w).
 
     gain = (information of the known weight - that within the branches) / the node's weight.
     ratio = gain / entropy of the branches' weights, with the missing weight as one more branch.
     """
-    spread = weigh(known.node_weight) - branch_terms - weigh(known.node_weight - known.weight)
+    split_information = (
+        weigh(known.node_weight) - branch_terms - weigh(known.node_weight - known.weight)
+    )
     score.is_valid, score.gain, score.threshold = True, gain, threshold
-    score.ratio = 0.0 if abs(spread) < TOLERANCE else gain * known.node_weight / spread
+    score.ratio = (
+        0.0 if abs(split_information) < TOLERANCE else gain * known.node_weight / split_information
+    )
 
 
 @inlined
@@ -284,10 +289,3 @@ def _min_side(weight_per_class: float, min_leaf: float) -> float:
     if min_side - min_leaf < TOLERANCE:
         return min_leaf
     return MAX_MIN_SIDE if min_side - MAX_MIN_SIDE > TOLERANCE else min_side
-
-
-@inlined
-def _midpoint(values: np.ndarray, cut: int) -> float:
-    # Halving first cannot overflow.
-    middle = values[cut - 1] / 2 + values[cut] / 2
-    return middle if middle < values[cut] else values[cut - 1]

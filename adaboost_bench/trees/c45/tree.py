@@ -1,5 +1,6 @@
 """A fitted C4.5 tree."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,6 @@ import numpy as np
 
 from adaboost_bench.trees.c45.arrays import has_layout
 from adaboost_bench.trees.c45.prediction import BLOCK, Paths, blend, choose_classes, descend
-from adaboost_bench.trees.c45.text import describe
 from adaboost_bench.trees.c45.weights import TOLERANCE
 from adaboost_bench.trees.matrices import read_only
 
@@ -57,7 +57,7 @@ class C45Tree:
         predicted = self._node_classes.take(self._descend(X))
         incomplete = np.flatnonzero(predicted < 0)
         if incomplete.size:
-            predicted[incomplete] = _choose(self._blend(X, incomplete, self._node_probabilities))
+            predicted[incomplete] = _likeliest(self._blend(X, incomplete, self._node_probabilities))
         return predicted
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
@@ -86,8 +86,28 @@ class C45Tree:
         class_names: Sequence[str],
     ) -> str:
         """Return the tree as J48 prints it. `value_names` is read for nominal columns only."""
-        majority = _choose(self.class_weights[self._speaker])
-        return describe(self, self._first_child, majority, feature_names, value_names, class_names)
+        majority = _likeliest(self.class_weights[self._speaker])
+        lines = ["J48 pruned tree", "------------------"]
+        pending = [(0, "")]
+        while pending:
+            node, line = pending.pop()
+            if self.n_children[node] == 0:
+                counts = _leaf_weights(self.class_weights[node], majority[node])
+                lines.append(f"{line}: {class_names[majority[node]]} ({counts})")
+                continue
+            lines.append(line)
+            feature, threshold = self.feature[node], self.threshold[node]
+            if np.isnan(threshold):
+                outcomes = [f"= {value}" for value in value_names[feature]]
+            else:
+                number = np.format_float_positional(threshold, precision=6, trim="-")
+                outcomes = [f"<= {number}", f"> {number}"]
+            subject = "|   " * self.node_depths[node] + str(feature_names[feature])
+            for branch in reversed(range(self.n_children[node])):
+                pending.append((self._first_child[node] + branch, f"{subject} {outcomes[branch]}"))
+        lines += ["", f"Number of Leaves  : \t{self.n_leaves}"]
+        lines += ["", f"Size of the tree : \t{self.node_count}", ""]
+        return "\n".join(lines)
 
     def check(self, n_features: int, n_values: np.ndarray, n_classes: int) -> None:
         """Raise ValueError unless the arrays are a tree over such columns and classes."""
@@ -172,7 +192,7 @@ class C45Tree:
     @cached_property
     def _node_classes(self) -> np.ndarray:
         """-1 for an inner node."""
-        return np.where(self.n_children > 0, -1, _choose(self._node_probabilities))
+        return np.where(self.n_children > 0, -1, _likeliest(self._node_probabilities))
 
     @cached_property
     def _paths(self) -> Paths:
@@ -185,7 +205,15 @@ class C45Tree:
         )
 
 
-def _choose(scores: np.ndarray) -> np.ndarray:
+def _likeliest(scores: np.ndarray) -> np.ndarray:
     chosen = np.empty(len(scores), np.int64)
     choose_classes(read_only(scores, float), chosen)
     return chosen
+
+
+def _leaf_weights(class_weights: np.ndarray, majority: int) -> str:
+    total = class_weights.sum()
+    errors = total - class_weights[majority]
+    shown = [total, errors] if errors > TOLERANCE else [total]
+    # Java rounds halves up, where Python would round them to even.
+    return "/".join(str(math.floor(weight * 100 + 0.5) / 100) for weight in shown)

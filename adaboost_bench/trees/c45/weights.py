@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from adaboost_bench.trees.jit.compiling import inlined, step
+from adaboost_bench.trees.jit.compiling import inlined, subroutine
 
 #: J48 takes numbers this close as equal, and so the first of near-equal candidates wins.
 TOLERANCE = 1e-6
@@ -32,13 +32,13 @@ def x_log2_x(x: float) -> float:
     return x * (np.int32(exponent) + _TWO_OVER_LN2 * s * (even_terms + s2 * odd_terms))
 
 
-@step
+@subroutine
 def weigh(weight: float) -> float:
     """`x_log2_x` as a call, which compiles sooner wherever no loop gains from vectors."""
     return x_log2_x(weight)
 
 
-@step
+@subroutine
 def information(class_weights: np.ndarray) -> float:
     """Return the entropy in bits, times the total weight."""
     total = class_terms = 0.0
@@ -48,7 +48,7 @@ def information(class_weights: np.ndarray) -> float:
     return weigh(total) - class_terms
 
 
-@step
+@subroutine
 def first_largest(values: np.ndarray, to_beat: float) -> int:
     """Scan for the maximum, moving on only for a lead above the tolerance; 0 if none leads."""
     best = 0
@@ -58,7 +58,7 @@ def first_largest(values: np.ndarray, to_beat: float) -> int:
     return best
 
 
-@step
+@subroutine
 def total_and_errors(class_weights: np.ndarray) -> tuple[float, float]:
     """Return the weight of all classes, and of all but the majority class."""
     total = 0.0

@@ -11,9 +11,14 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
-from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, lower_getattr_generic, models, register_model, unbox
-from numba.np.arrayobj import populate_array
+
+from adaboost_bench.trees.jit.numba_private import (
+    TYPE_ATTRIBUTE,
+    AttributeTemplate,
+    infer_getattr,
+    populate_array,
+)
 
 _WORD = ir.IntType(64)
 
@@ -32,7 +37,7 @@ class Bundle:
             np.int64,
         )
         numba_type = _type_of(type(self).__name__, kinds)
-        arrays.update(_words=words, _address=address_of(words), _numba_type_=numba_type)
+        arrays.update({"_words": words, "_address": address_of(words), TYPE_ATTRIBUTE: numba_type})
 
     def __reduce__(self) -> Any:
         """A copy must find the addresses of its own arrays."""

@@ -1,64 +1,107 @@
-"""How every kernel is compiled."""
+"""How every kernel is compiled, and cached.
+
+Python calls a *kernel*, which calls *subroutines*. Neither allocates: the caller passes every
+array. With NUMBA_DISABLE_JIT=1 all of them run as plain Python.
+"""
 
 import gc
+import re
+import sys
 from collections.abc import Callable
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit, typeof
+from numba.extending import is_jitted
+
+from adaboost_bench.trees.jit.numba_private import (
+    NO_RUNTIME,
+    NOT_FROM_PYTHON,
+    WITH_RUNTIME,
+    cache_on_disk,
+    signatures_on_disk,
+)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-#: Makes any whole number an int64, so that a step is compiled for that type alone.
+#: Makes any whole number an int64, so that a subroutine is compiled for that type alone.
 signed = cast(Callable[[Any], int], np.int64)
+
+_PACKAGE = Path(__file__).parents[2]
 
 
 @cache
-def _fingerprint(folder: Path) -> str:
-    """A digest of the files whose steps a kernel in this folder may call."""
-    trees = Path(__file__).parents[1]
-    family = next((path for path in folder.parents if path.parent == trees), folder)
-    own = family.rglob("*.py") if family.parent == trees else family.glob("*.py")
-    files = {*own, *trees.glob("*.py"), *trees.glob("jit/*.py")}
-    sources = (path.read_bytes() for path in sorted(files))
-    return sha256(b"".join(sources)).hexdigest()[:12]
+def _source_and_imports(name: str) -> tuple[bytes, set[str]]:
+    """A module's source, and the modules of this package or of its own folder that it imports."""
+    path = _path_of(name)
+    source = path.read_bytes() if path.is_file() else b""
+    named = set(re.findall(r"^from ([\w.]+) import", source.decode("latin-1"), re.MULTILINE))
+    values = vars(sys.modules[name]).values()
+    named |= {value.__name__ for value in values if isinstance(value, ModuleType)}
+    # A package's `__init__` is left out: what it holds depends on what else has been imported.
+    paths = {other: _path_of(other) for other in named if _path_of(other).stem != "__init__"}
+    folders = {_PACKAGE, path.parent}
+    return source, {other for other, file in paths.items() if folders & {*file.parents}}
 
 
-def _compiler(**options: Any) -> Callable[[Function], Function]:
-    # Without its runtime (_nrt) a kernel cannot allocate, and so counts no array references.
-    shared: Any = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-    return cast(Callable[[Function], Function], njit(**shared | options))
+def _path_of(module: str) -> Path:
+    return Path(getattr(sys.modules.get(module), "__file__", None) or "")
 
 
-def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. The caller allocates every array.
+@cache
+def fingerprint(module: str) -> str:
+    """A digest of a module and of all that it imports, which may be compiled into its kernels."""
+    found, pending = set(), {module}
+    while pending:
+        found |= pending
+        pending = set().union(*(_source_and_imports(name)[1] for name in pending)) - found
+    sources = (_source_and_imports(name)[0] for name in sorted(found))
+    return sha256(b"".join(sources)).hexdigest()[:16]
 
-    Numba caches it beside the source, or in the user's cache folder if the install is read-only.
-    It would miss an edit to a step in another file, so the cache's name covers those too.
+
+def compiler(*, cache: bool = False, **options: Any) -> Callable[[Function], Function]:
+    """Make a decorator that compiles with these options of `numba.njit`.
+
+    cache : keep the code in NUMBA_CACHE_DIR, beside the source or in the user's cache folder,
+        whichever can be written first. Numba by itself would miss edits to imported files.
     """
-    function.__qualname__ += "_" + _fingerprint(Path(function.__code__.co_filename).parent)
-    return _compiler(cache=True)(function)
+    compile_ = njit(**{"nogil": True, "error_model": "numpy"} | NO_RUNTIME | options)
+
+    def decorate(function: Function) -> Function:
+        compiled = compile_(function)
+        if cache and is_jitted(compiled):
+            cache_on_disk(compiled, fingerprint(function.__module__))
+        return cast(Function, compiled)
+
+    return decorate
 
 
-#: A kernel without steps that may add in any order, which lets it use vector instructions.
-summing_kernel = _compiler(cache=True, fastmath={"reassoc"})
-#: Called from kernels only, which saves compiling a Python entry point.
-step = _compiler(no_cpython_wrapper=True)
-#: A step so short that calling it would cost more than its work.
-inlined = _compiler(no_cpython_wrapper=True, forceinline=True)
-#: A step whose `prange` loop runs on Numba's threads.
-threaded = _compiler(parallel=True, _nrt=True)
-#: A step whose source is pasted into its caller. So it can return a view, which otherwise takes
-#: the runtime, and what it calls is not optimised once more for its sake.
-pasted = _compiler(inline="always")
+#: A function that Python calls.
+kernel = compiler(cache=True)
+#: A kernel without subroutines that may add in any order, which lets it use vector instructions.
+summing_kernel = compiler(cache=True, fastmath={"reassoc"})
+#: A function that only compiled code calls.
+subroutine = compiler(**NOT_FROM_PYTHON)
+#: A subroutine, with none of its own, that may add in any order.
+summing = compiler(**NOT_FROM_PYTHON, fastmath={"reassoc"})
+#: A subroutine so short that calling it would cost more than its work.
+inlined = compiler(**NOT_FROM_PYTHON, forceinline=True)
+#: A subroutine whose `prange` loop runs on Numba's threads.
+threaded = compiler(**WITH_RUNTIME, parallel=True)
+#: A subroutine that is copied into its caller before either is compiled. It can return a view of
+#: an array, and the compiler does not optimise what it calls a second time.
+macro = compiler(inline="always")
+
+step, pasted = subroutine, macro
 
 
 def for_types_of(function: Any, *arguments: Any) -> Any:
     """A kernel that must be given arguments of these types, and spends no time on checking them."""
-    if not hasattr(function, "signatures"):  # Compiling is switched off.
+    if not is_jitted(function):
         return function
     # Collecting the compiler's garbage as it goes would take a tenth of its time.
     if collects := gc.isenabled():
@@ -72,9 +115,7 @@ def for_types_of(function: Any, *arguments: Any) -> Any:
 
 def is_cached(function: Any, last_argument: Any = None) -> bool:
     """Whether any process has compiled a kernel; if a type is given, with that last argument."""
-    if not hasattr(function, "signatures"):  # Compiling is switched off.
+    if not is_jitted(function):
         return True
-    # Numba has no public way to ask which signatures are on disk.
-    on_disk = [signature for signature, *_ in function._cache._cache_file._load_index()]
-    known = (*function.signatures, *on_disk)
+    known = (*function.signatures, *signatures_on_disk(function))
     return any(last_argument is None or signature[-1] == last_argument for signature in known)

@@ -13,9 +13,14 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import pack_array, voidptr_t
-from numba.core.typing.templates import ConcreteTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
+
+from adaboost_bench.trees.jit.numba_private import (
+    ConcreteTemplate,
+    infer_global,
+    pack_array,
+    voidptr_t,
+)
 
 LANES, WIDE = 4, 8
 
@@ -36,6 +41,10 @@ def load_pair(row: np.ndarray, start: int) -> np.ndarray:
     return row[start : start + 2].copy()
 
 
+def pair_of(first: float, second: float) -> np.ndarray:
+    return np.array([first, second])
+
+
 def unpair(pair: np.ndarray) -> tuple[float, float]:
     return pair[0], pair[1]
 
@@ -44,11 +53,11 @@ def store(row: np.ndarray, start: int, lanes: np.ndarray) -> None:
     row[start : start + lanes.size] = lanes
 
 
-def spread(number: float) -> np.ndarray:
+def broadcast(number: float) -> np.ndarray:
     return np.full(LANES, number)
 
 
-def spread_wide(number: float) -> np.ndarray:
+def broadcast_wide(number: float) -> np.ndarray:
     return np.full(WIDE, number)
 
 
@@ -83,12 +92,15 @@ def running_total(lanes: np.ndarray) -> np.ndarray:
 
 
 def last_lane(lanes: np.ndarray) -> np.ndarray:
-    return spread(lanes[-1])
+    return broadcast(lanes[-1])
 
 
-def add_pair(row: np.ndarray, start: int, first: float, second: float) -> None:
-    """Add to two neighbouring numbers in one instruction."""
-    row[start : start + 2] += first, second
+def even_lanes(wide: np.ndarray) -> np.ndarray:
+    return wide[0::2]
+
+
+def odd_lanes(wide: np.ndarray) -> np.ndarray:
+    return wide[1::2]
 
 
 def prefetch(row: np.ndarray, place: int) -> None:
@@ -136,7 +148,7 @@ def _vector(builder: Any, *numbers: Any) -> Any:
     return vector
 
 
-def _spread(size: int, builder: Any, number: Any) -> Any:
+def _broadcast(size: int, builder: Any, number: Any) -> Any:
     return _pick(builder, _vector(builder, number), *[0] * size)
 
 
@@ -180,11 +192,6 @@ def _running_total(builder: Any, lanes: Any) -> Any:
     return builder.fadd(pairs, _pick(builder, pairs, 4, 4, 1, 1))
 
 
-def _add_pair(builder: Any, row: Any, start: Any, first: Any, second: Any) -> None:
-    pair = builder.fadd(_load(2, builder, row, start), _vector(builder, first, second))
-    _store(builder, row, start, pair)
-
-
 def _root(builder: Any, lanes: Any) -> Any:
     return _call(builder, f"llvm.sqrt.v{LANES}f64", lanes.type, lanes)
 
@@ -204,9 +211,9 @@ def _unpair(builder: Any, pair: Any) -> Any:
     return pack_array(builder, [builder.extract_element(pair, _INDEX(lane)) for lane in range(2)])
 
 
-for _kind, _loader, _spreader in ((_lanes, load, spread), (_wide, load_wide, spread_wide)):
+for _kind, _loader, _broadcaster in ((_lanes, load, broadcast), (_wide, load_wide, broadcast_wide)):
     _compile_as(_loader, _kind(_row, types.intp), partial(_load, _kind.size))
-    _compile_as(_spreader, _kind(_number), partial(_spread, _kind.size))
+    _compile_as(_broadcaster, _kind(_number), partial(_broadcast, _kind.size))
     _compile_as(store, types.none(_row, types.intp, _kind), _store)
     _compile_as(operator.add, _kind(_kind, _kind), ir.IRBuilder.fadd)
     _compile_as(operator.sub, _kind(_kind, _kind), ir.IRBuilder.fsub)
@@ -223,7 +230,11 @@ _compile_as(smaller, _wide(_wide, _wide), partial(_choose, "<"))
 _compile_as(only_if, _wide(_wide, _wide), _only_if)
 _compile_as(load_pair, _pair(_row, types.intp), partial(_load, 2))
 _compile_as(operator.add, _pair(_pair, _pair), ir.IRBuilder.fadd)
+_compile_as(abs, _pair(_pair), _magnitude)
+_compile_as(store, types.none(_row, types.intp, _pair), _store)
+_compile_as(pair_of, _pair(_number, _number), _vector)
+_compile_as(even_lanes, _lanes(_wide), lambda builder, wide: _pick(builder, wide, 0, 2, 4, 6))
+_compile_as(odd_lanes, _lanes(_wide), lambda builder, wide: _pick(builder, wide, 1, 3, 5, 7))
 _compile_as(unpair, types.UniTuple(_number, 2)(_pair), _unpair)
 for _item in (types.uint8, types.uint32, types.float64):
     _compile_as(prefetch, types.none(_row.copy(dtype=_item), types.intp), _prefetch)
-_compile_as(add_pair, types.none(_row, types.intp, _number, _number), _add_pair)

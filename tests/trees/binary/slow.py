@@ -117,3 +117,36 @@ def discrete_hamming_tree(X, n_values, signed, depth, min_leaf, inherited=None):
         return discrete_hamming_tree(X[rows], n_values, signed[rows], depth - 1, min_leaf, side)
 
     return branch(test, grow, X)
+
+
+def regression_tree(X, n_values, targets, weights, depth, min_leaf, l2):
+    def merit(rows):
+        return (weights[rows] @ targets[rows]) ** 2 / (weights[rows].sum() + l2)
+
+    def grow(rows):
+        own = X[rows], n_values, targets[rows], weights[rows]
+        return regression_tree(*own, depth - 1, min_leaf, l2)
+
+    least = merit(slice(None)) if l2 else -1
+    test, _ = best_test(X, n_values, lambda right: merit(right) + merit(~right), least, min_leaf)
+    if depth == 0 or test is None or np.ptp(targets) == 0:
+        return lambda row: weights @ targets / (weights.sum() + l2)
+    return branch(test, grow, X)
+
+
+def goes_right(node, value):
+    if np.isnan(value):
+        return int(node["missing_side"])
+    return int(value == node["threshold"] if node["is_nominal"] else value > node["threshold"])
+
+
+def covers(tree, X):
+    """How many of these rows pass through each node of a compiled tree."""
+    counts = np.zeros(tree.nodes.size)
+    for row in X:
+        index = 0
+        counts[0] += 1
+        while (node := tree.nodes[index])["left"] != index:
+            index = node["left"] + goes_right(node, row[node["feature"]])
+            counts[index] += 1
+    return counts

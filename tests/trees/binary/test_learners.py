@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from adaboost_bench.trees.binary import learners
 from adaboost_bench.trees.binary.learners import (
     CartLearner,
     HammingLearner,
@@ -15,47 +14,16 @@ from adaboost_bench.trees.binary.learners import (
 from adaboost_bench.trees.binary.partition import CACHED_SIDES
 from adaboost_bench.trees.matrices import expand_pairs
 from tests.trees.binary import slow
-
-seeds = st.integers(0, 2**32 - 1)
-depths = st.integers(1, 5)
-leaf_sizes = st.sampled_from([1, 1, 3, 7])
-forms = pytest.mark.parametrize("form", ["runs", "histograms", "sparse"])
-
-
-def random_features(rng, n_rows, nominal):
-    """Columns of every sort: distinct, tied, mostly zero, constant, nominal, with holes."""
-    X = np.column_stack(
-        [
-            rng.normal(size=n_rows),
-            rng.integers(-2, 3, n_rows),
-            rng.normal(size=n_rows).round(1) * (rng.random(n_rows) < 0.4),
-            np.full(n_rows, 3.0),
-            rng.integers(0, 4, n_rows),
-            rng.random(n_rows) < 0.2,
-        ]
-    )
-    X[rng.random(X.shape) < rng.choice([0, 0, 0.2, 0.6], X.shape[1])] = np.nan
-    return X, np.array([0, 0, 0, 0, 4 * nominal, 0])
-
-
-def force_form(form, monkeypatch):
-    forced = {"per_entry": float(form == "histograms"), "per_row": 0.0, "per_bin": 0.0}
-    costs = learners._costs
-    monkeypatch.setattr(learners, "_costs", lambda *shape: costs(*shape)._replace(**forced))
-
-
-def problem(seed, form, monkeypatch):
-    rng = np.random.default_rng(seed)
-    X, n_values = random_features(rng, int(rng.integers(2, 60)), form != "sparse")
-    unseen = np.vstack([X, random_features(rng, 40, False)[0]])
-    force_form(form, monkeypatch)
-    return rng, X, sparse.csr_array(X) if form == "sparse" else X, n_values, unseen
-
-
-def random_weights(rng, shape):
-    """Half the time all are equal, which makes many true ties."""
-    weights = rng.exponential(size=shape) if rng.random() < 0.5 else np.ones(shape)
-    return weights / weights.sum()
+from tests.trees.binary.problems import (
+    depths,
+    force_form,
+    forms,
+    leaf_sizes,
+    problem,
+    random_features,
+    random_weights,
+    seeds,
+)
 
 
 @forms
@@ -66,7 +34,7 @@ def test_cart_equals_a_slow_tree(form, seed, n_classes, depth, min_leaf):
         classes, weights = rng.integers(0, n_classes, len(X)), random_weights(rng, len(X))
         settings = TreeSettings(depth, min_leaf)
         learner = CartLearner(given_X, n_values, classes, n_classes, settings, probabilities=True)
-    tree, answers = learner.fit(weights, None)
+    tree, answers = learner.fit(weights * rng.choice([1e-250, 1, 7, 1e250]), None)
     table = np.eye(n_classes)[classes] * weights[:, None]
     expected = slow.gini_tree(X, n_values, table, depth, min_leaf)
     sums = np.array([expected(row) for row in unseen])
@@ -88,6 +56,7 @@ def test_pair_tree_equals_a_slow_tree_on_expanded_rows(form, seed, n_labels, dep
     expanded = expand_pairs(X, n_labels)
     expected = slow.gini_tree(expanded, [*n_values, 0], table, depth, min_leaf, pairs=True)
     sums = np.array([expected(row) for row in expand_pairs(unseen, n_labels)]) + 0.01
+    np.testing.assert_array_equal(tree.covers, slow.covers(tree, expanded))
     confidences = 0.5 * np.log(sums[:, 1] / sums[:, 0])
     np.testing.assert_allclose(tree.answers(unseen).ravel(), confidences, atol=1e-9)
     np.testing.assert_array_equal(answers, tree.answers(given_X))
@@ -102,7 +71,7 @@ def test_hamming_tree_equals_a_slow_tree(form, seed, n_labels, depth, min_leaf, 
         learner = HammingLearner(given_X, n_values, signs, TreeSettings(depth, min_leaf), smoothing)
     # Unequal weights, or rounding would decide the sign of a vote whose sum is 0.
     weights = rng.dirichlet(np.ones(signs.size)).reshape(signs.shape)
-    tree, answers = learner.fit(weights, None)
+    tree, answers = learner.fit(weights * rng.choice([1e-250, 1, 7, 1e250]), None)
     if smoothing is None:
         expected = slow.discrete_hamming_tree(X, n_values, weights * signs, depth, min_leaf)
     else:
@@ -114,7 +83,7 @@ def test_hamming_tree_equals_a_slow_tree(form, seed, n_labels, depth, min_leaf, 
 @given(seeds, st.integers(2, 12))
 def test_binned_trees_are_the_same_in_every_form(seed, max_bins):
     trees = []
-    for form in ["runs", "histograms", "sparse"]:
+    for form in ["sorted", "histograms", "sparse"]:
         with pytest.MonkeyPatch.context() as patch:
             rng = np.random.default_rng(seed)
             X, n_values = random_features(rng, 80, False)
@@ -141,7 +110,7 @@ def test_both_sides_of_a_split_of_the_labels_keep_all_their_rows(form, monkeypat
 
 def assert_forms_agree(X, classes, weights, settings):
     trees = []
-    for form in ["runs", "histograms"]:
+    for form in ["sorted", "histograms"]:
         with pytest.MonkeyPatch.context() as patch:
             force_form(form, patch)
             learner = CartLearner(

@@ -13,9 +13,9 @@ def answer():
 print(is_cached(answer), answer())
 """
 STEP = """
-from adaboost_bench.trees.jit.compiling import step
+from adaboost_bench.trees.jit.compiling import subroutine
 
-@step
+@subroutine
 def amount():
     return {}
 """

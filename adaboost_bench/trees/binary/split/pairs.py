@@ -6,15 +6,19 @@ the real features, each row then acts as one two-class row that holds the weight
 
 import numpy as np
 
-from adaboost_bench.trees.binary.criteria import Scoring, clear
+from adaboost_bench.trees.binary.scoring import Scoring
+from adaboost_bench.trees.binary.split.gini import sweep_two_classes
 from adaboost_bench.trees.binary.split.search import keep
-from adaboost_bench.trees.binary.split.sweeps import Search, Sweep, sweep_two_classes
+from adaboost_bench.trees.binary.split.sweeps import CutLimits, Sweep
+from adaboost_bench.trees.binary.sums import (
+    clear,
+)
 from adaboost_bench.trees.binary.workspace import UNSEEN, Pairs, Workspace
-from adaboost_bench.trees.jit.compiling import step
-from adaboost_bench.trees.jit.simd import add_pair
+from adaboost_bench.trees.jit.compiling import subroutine
+from adaboost_bench.trees.jit.simd import load_pair, pair_of, store
 
 
-@step
+@subroutine
 def gather_pairs(pairs: Pairs, rows: np.ndarray, node: np.record, table: np.ndarray) -> None:
     """Sum the node's negative and positive weight per row into `table`, and per label."""
     by_label = pairs.label_table[2 * node.first_label : 2 * node.end_label]
@@ -25,17 +29,17 @@ def gather_pairs(pairs: Pairs, rows: np.ndarray, node: np.record, table: np.ndar
         for label in range(cells.size):
             positive = max(cells[label], 0.0)
             negative = positive - cells[label]
-            add_pair(by_label, 2 * label, negative, positive)
+            store(by_label, 2 * label, load_pair(by_label, 2 * label) + pair_of(negative, positive))
             row_negative += negative
             row_positive += positive
         table[2 * row], table[2 * row + 1] = row_negative, row_positive
 
 
-@step
+@subroutine
 def search_labels(
     pairs: Pairs,
     space: Workspace,
-    slot: int,
+    frame: int,
     scoring: Scoring,
     least_labels: int,
     label_feature: int,
@@ -45,12 +49,12 @@ def search_labels(
 
     Ranking weights give no feature any gain until the labels are apart.
     """
-    node, sums, near = space.stack[slot], space.open_sums[slot], space.scratch_sums[0, :2]
-    run = pairs.label_run[node.first_label : node.end_label]
-    if run.size < 2 * least_labels:
+    node, sums, prefix = space.stack[frame], space.open_sums[frame], space.scratch_sums[0, :2]
+    segment = pairs.label_segment[node.first_label : node.end_label]
+    if segment.size < 2 * least_labels:
         return
-    clear(near)
-    search = Search(least_labels, run.size - least_labels, max(best.score, 0.0) + 1.0, 1.0)
-    score, cut = sweep_two_classes(Sweep(pairs.label_table, run, near, sums, scoring, search))
+    clear(prefix)
+    limits = CutLimits(least_labels, segment.size - least_labels, max(best.score, 0.0) + 1.0, 1.0)
+    score, cut = sweep_two_classes(Sweep(pairs.label_table, segment, prefix, sums, scoring, limits))
     if cut > 0 or best.score <= 0.0:
-        keep(best, score, label_feature, 0, cut if cut > 0 else run.size // 2, UNSEEN)
+        keep(best, score, label_feature, 0, cut if cut > 0 else segment.size // 2, UNSEEN)

@@ -1,0 +1,74 @@
+"""Everything that the package uses of Numba beyond its documented interface.
+
+A new version of Numba may change any of it, so this is the file to check before allowing one.
+"""
+
+from contextlib import suppress
+from hashlib import sha256
+from typing import Any
+
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.cgutils import pack_array, voidptr_t
+from numba.core.typing.templates import (
+    AttributeTemplate,
+    ConcreteTemplate,
+    infer_getattr,
+    infer_global,
+)
+from numba.np.arrayobj import populate_array
+
+__all__ = [
+    "AttributeTemplate",
+    "ConcreteTemplate",
+    "infer_getattr",
+    "infer_global",
+    "pack_array",
+    "populate_array",
+    "voidptr_t",
+]
+
+#: Without its runtime a kernel cannot allocate, and so spends no time on counting references.
+NO_RUNTIME: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
+WITH_RUNTIME: dict[str, Any] = {"_nrt": True}
+#: Saves compiling an entry point for a function that only kernels call.
+NOT_FROM_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True}
+#: The attribute by which an object tells Numba its type.
+TYPE_ATTRIBUTE = "_numba_type_"
+
+
+class _CacheFiles(IndexDataCacheFile):
+    """Names each file by its key.
+
+    Numba numbers them, so two processes that compile different signatures at once can both take
+    the same number, after which one signature loads the other's code.
+    """
+
+    def save(self, key: Any, data: Any) -> None:
+        name = self._data_name(int(sha256(repr(key).encode()).hexdigest()[:12], 16))
+        self._save_data(name, data)
+        self._save_index(self._load_index() | {key: name})
+
+
+class _KernelCache(FunctionCache):
+    def __init__(self, function: Any, fingerprint: str) -> None:
+        super().__init__(function)
+        self._cache_file = _CacheFiles(self.cache_path, self._impl.filename_base, fingerprint)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # A full disk should not end a fit.
+            super().save_overload(sig, data)
+
+
+def cache_on_disk(dispatcher: Any, fingerprint: str) -> None:
+    """Keep compiled code until the fingerprint changes, if there is any folder to write to."""
+    with suppress(RuntimeError):
+        dispatcher._cache = _KernelCache(dispatcher.py_func, fingerprint)
+
+
+def signatures_on_disk(dispatcher: Any) -> list[Any]:
+    """The signatures that have been compiled for this processor."""
+    if not isinstance(dispatcher._cache, _KernelCache):
+        return []
+    processor = dispatcher.targetctx.codegen().magic_tuple()
+    keys = dispatcher._cache._cache_file._load_index()
+    return [signature for signature, compiled_for, _ in keys if compiled_for == processor]
