@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import entr
 
 from adaboost_bench.trees.c45.arrays import has_layout
 from adaboost_bench.trees.c45.prediction import BLOCK, Paths, blend, choose_classes, descend
@@ -70,11 +71,9 @@ class C45Tree:
 
     def importances(self, n_features: int) -> np.ndarray:
         """Return the information that the tests of each column gain, in bits times weight."""
-        weights = self.class_weights
-        shares = np.divide(
-            weights, self._totals[:, None], np.ones_like(weights), where=weights > 1e-300
-        )
-        information = -(weights * np.log2(shares)).sum(axis=1)
+        weights, totals = self.class_weights, self._totals[:, None]
+        shares = np.divide(weights, totals, np.zeros_like(weights), where=totals > 0)
+        information = self._totals * entr(shares).sum(axis=1) / math.log(2)
         gains = information - np.bincount(self._parent[1:], information[1:], self.node_count)
         inner = self.n_children > 0
         return np.bincount(self.feature[inner], gains[inner].clip(0), n_features).astype(float)
@@ -100,7 +99,8 @@ class C45Tree:
             if np.isnan(threshold):
                 outcomes = [f"= {value}" for value in value_names[feature]]
             else:
-                number = np.format_float_positional(threshold, precision=6, trim="-")
+                is_tiny = abs(threshold) < 1e-3  # It gets six digits, where J48 gives six decimals.
+                number = np.format_float_positional(threshold, 6, fractional=not is_tiny, trim="-")
                 outcomes = [f"<= {number}", f"> {number}"]
             subject = "|   " * self.node_depths[node] + str(feature_names[feature])
             for branch in reversed(range(self.n_children[node])):

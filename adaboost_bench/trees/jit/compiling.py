@@ -69,10 +69,10 @@ def compiler(*, cache: bool = False, **options: Any) -> Callable[[Function], Fun
     cache : keep the code in NUMBA_CACHE_DIR, beside the source or in the user's cache folder,
         whichever can be written first. Numba by itself would miss edits to imported files.
     """
-    compile_ = njit(**{"nogil": True, "error_model": "numpy"} | NO_RUNTIME | options)
+    shared: Any = {"nogil": True, "error_model": "numpy"} | NO_RUNTIME
 
     def decorate(function: Function) -> Function:
-        compiled = compile_(function)
+        compiled = njit(**shared | options)(function)
         if cache and is_jitted(compiled):
             cache_on_disk(compiled, fingerprint(function.__module__))
         return cast(Function, compiled)
