@@ -6,12 +6,15 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from adaboost_bench.config.loading import load_config, shipped_configs
+import pandas as pd
+
+from adaboost_bench.config.defaults import data_spec, default_config
+from adaboost_bench.config.loading import load_config, select_models, shipped_configs
 from adaboost_bench.config.schema import Config
-from adaboost_bench.config.template import default_config
 from adaboost_bench.datasets import CATALOG, Dataset, Unlabelled, is_data_file, load_to_inspect
+from adaboost_bench.datasets.spec import as_list
 from adaboost_bench.deploy.saving import load, save
-from adaboost_bench.errors import InputError, suggestion
+from adaboost_bench.errors import InputError
 from adaboost_bench.experiment.runner import run_experiment
 from adaboost_bench.report.report import Report
 from adaboost_bench.report.store.folder import require_room, write_results
@@ -19,7 +22,7 @@ from adaboost_bench.report.store.folder import require_room, write_results
 __all__ = ["Report", "load", "run", "save"]
 
 logger = logging.getLogger(__name__)
-Source = str | PathLike[str] | Mapping[str, Any]
+Source = str | PathLike[str] | Mapping[str, Any] | pd.DataFrame
 
 
 def run(
@@ -37,15 +40,15 @@ def run(
 ) -> Report:
     """Run an experiment, and return its `summary`, `folds` and `published` DataFrames.
 
-    config : a config's path, a shipped config's name, a mapping, or a data file with `target`.
+    config : a config's path, a shipped config's name, a mapping, or with `target` a data file or a
+        DataFrame.
     out : where to write `<name>/` as the command does. By default no results are written.
     overrides : `KEY=VALUE` strings, as for --set. The rest are the options of `run` too.
 
     Bad input raises InputError, a ValueError. A model that fails is logged, is listed in
     `failures` and has no rows.
     """
-    lists = (target, overrides, only, skip, imports)
-    (loaded,) = load_configs([config], *([v] if isinstance(v, str) else v for v in lists))
+    (loaded,) = load_configs([config], *map(as_list, (target, overrides, only, skip, imports)))
     if out is not None:
         require_room([loaded], Path(out))
     report = Report(
@@ -62,10 +65,11 @@ def _is_data(source: Source, targets: Sequence[str]) -> bool:
     """Whether an argument names data and not a config. A shipped config's name comes first."""
     if isinstance(source, Mapping):
         found = False
+    elif isinstance(source, pd.DataFrame):
+        found = True
     elif not isinstance(source, str | PathLike):
         raise InputError(
-            f"a config is a path, a name or a mapping, not {type(source).__name__}. "
-            "To run on a DataFrame, save it with to_parquet and give the path and `target`."
+            f"give a path, a name, a mapping or a pandas DataFrame, not {type(source).__name__}."
         )
     elif (name := fspath(source)) in CATALOG:
         found = bool(targets) or not (name in shipped_configs() or Path(name).is_file())
@@ -81,11 +85,11 @@ def load_datasets(
     source: str, targets: Sequence[str], overrides: Sequence[str], imports: Sequence[str]
 ) -> Iterator[Dataset | Unlabelled]:
     """The data that an argument names, itself or through a config."""
-    written: Source = source
     if _is_data(source, targets):
-        spec = {"name" if source in CATALOG else "path": source, "target": list(targets)}
-        written = {"dataset": spec, "algorithm": "adaboost_mh"}
-    return map(load_to_inspect, load_config(written, overrides=overrides, imports=imports).dataset)
+        specs = [data_spec(source, targets, overrides)]
+    else:
+        specs = load_config(source, overrides=overrides, imports=imports).dataset
+    return map(load_to_inspect, specs)
 
 
 def load_configs(
@@ -98,21 +102,12 @@ def load_configs(
 ) -> list[Config]:
     """A config for each source, without those in which `only` and `skip` leave no model."""
     configs = [
-        load_config(
-            default_config(str(source), targets, overrides)
-            if _is_data(source, targets)
-            else source,
-            overrides=overrides,
-            imports=imports,
-        )
+        default_config(source, targets, overrides, imports)
+        if _is_data(source, targets)
+        else load_config(source, overrides=overrides, imports=imports)
         for source in sources
     ]
-    names = [entry.name for config in configs for entry in config.all_entries]
-    for option, chosen in (("--only", only), ("--skip", skip)):
-        for name in chosen:
-            if name not in names:
-                raise InputError(f"{option}: no model is named {name!r}. {suggestion(name, names)}")
-    configs = [config.select(only, skip) for config in configs]
+    configs = select_models(configs, only, skip)
     if not any(config.entries for config in configs):
         raise InputError("--only and --skip leave no model to run.")
     for config in configs:

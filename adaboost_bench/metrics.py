@@ -1,8 +1,14 @@
-"""The metrics: one function each, and a line in `METRICS`. None is ever class-weighted."""
+"""The metrics: one function each, and a line in `METRICS`. None is ever class-weighted.
+
+Those that count answers are worked out here from one shared table, and the tests hold them to
+scikit-learn's. Its functions check their input anew on every call, which on a small data set takes
+longer than the fit, and its ranking losses loop over the rows in Python.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -14,7 +20,8 @@ class Answers:
     """A model's answers beside the truth, with the counts that the metrics share.
 
     truth, predicted : (n_rows,) class indices, or (n_rows, n_classes) 0/1 for label sets.
-    scores : (n_rows, n_classes), higher for likelier; only for metrics that need them.
+    scores, probabilities : (n_rows, n_classes); only for metrics that need them.
+    costs : (n_classes, n_classes) by true and predicted class; only for `cost`.
     positive : for two classes, the one that F1, precision and recall are about.
     """
 
@@ -23,6 +30,8 @@ class Answers:
     n_classes: int
     positive: int | None = None
     scores: np.ndarray | None = None
+    probabilities: np.ndarray | None = None
+    costs: np.ndarray | None = None
 
     @property
     def is_multilabel(self) -> bool:
@@ -75,8 +84,13 @@ class Answers:
 
     @property
     def confidences(self) -> np.ndarray:
-        assert self.scores is not None, "the metric must be listed with needs_scores"
+        assert self.scores is not None, "the metric must be listed as needing scores"
         return self.scores
+
+    def pooled(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The truth beside `cells`, for the positive class of two or else for every class."""
+        columns = slice(None) if self.positive is None else self.positive
+        return self.relevant[:, columns].ravel(), cells[:, columns].ravel()
 
 
 def _mean_ratio(above: np.ndarray, below: np.ndarray) -> float:
@@ -124,13 +138,73 @@ def recall(answers: Answers) -> float:
     return _mean_ratio(answers.usual_counts[0], answers.usual_counts[2])
 
 
-def balanced_accuracy(answers: Answers) -> float:
-    hits, predicted, true = answers.counts
+def _over_problems(answers: Answers, score: Callable[..., float]) -> float:
+    """Score the counts of the classes, or average over labels as problems of two classes."""
     if not answers.is_multilabel:
-        return _mean_ratio(hits[true > 0], true[true > 0])
-    false = len(answers.truth) - true
-    recalls = hits / np.maximum(true, 1) + (false - predicted + hits) / np.maximum(false, 1)
-    return np.mean(recalls / (np.sign(true) + np.sign(false)))
+        return score(*answers.counts.astype(float))
+    hits, predicted, true = answers.counts.astype(float)
+    n = len(answers.truth)
+    absent = [n - predicted - true + hits, n - predicted, n - true]
+    return np.mean([score(*label) for label in np.transpose([[hits, predicted, true], absent])])
+
+
+def _recalls(hits: np.ndarray, true: np.ndarray) -> np.ndarray:
+    return hits[true > 0] / true[true > 0]
+
+
+def balanced_accuracy(answers: Answers) -> float:
+    return _over_problems(answers, lambda hits, _, true: _recalls(hits, true).mean())
+
+
+def g_mean(answers: Answers) -> float:
+    with np.errstate(divide="ignore"):
+        return _over_problems(
+            answers, lambda hits, _, true: np.exp(np.log(_recalls(hits, true)).mean())
+        )
+
+
+def _kappa(hits: np.ndarray, predicted: np.ndarray, true: np.ndarray) -> float:
+    n, by_chance = true.sum(), predicted @ true
+    return (n * hits.sum() - by_chance) / (n * n - by_chance or 1)
+
+
+def kappa(answers: Answers) -> float:
+    return _over_problems(answers, _kappa)
+
+
+def _mcc(hits: np.ndarray, predicted: np.ndarray, true: np.ndarray) -> float:
+    n = true.sum()
+    spread = np.sqrt((n * n - predicted @ predicted) * (n * n - true @ true))
+    return (n * hits.sum() - predicted @ true) / (spread or 1)
+
+
+def mcc(answers: Answers) -> float:
+    return _over_problems(answers, _mcc)
+
+
+def cost(answers: Answers) -> float:
+    assert answers.costs is not None, "the metric must be listed as needing costs"
+    return answers.costs[answers.truth.astype(int), answers.predicted.astype(int)].mean()
+
+
+def _of_probabilities(answers: Answers, loss: Callable[..., float]) -> float:
+    """Label sets, and the positive class of two, are scored as yes-or-no cells."""
+    assert answers.probabilities is not None
+    if answers.is_multilabel or answers.positive is not None:
+        return loss(*answers.pooled(answers.probabilities), labels=[False, True])
+    return loss(answers.truth, answers.probabilities, labels=np.arange(answers.n_classes))
+
+
+def log_loss(answers: Answers) -> float:
+    from sklearn.metrics import log_loss
+
+    return _of_probabilities(answers, log_loss)
+
+
+def brier(answers: Answers) -> float:
+    from sklearn.metrics import brier_score_loss
+
+    return _of_probabilities(answers, brier_score_loss)
 
 
 def _mean_over_classes(answers: Answers, score: Callable[..., float]) -> float:
@@ -144,16 +218,10 @@ def _mean_over_classes(answers: Answers, score: Callable[..., float]) -> float:
     return float(np.mean(values)) if values else np.nan
 
 
-def _area_under_roc(is_true: np.ndarray, scores: np.ndarray) -> float:
-    from scipy.stats import rankdata
-
-    n_true = np.count_nonzero(is_true)
-    pairs_won = rankdata(scores)[is_true].sum() - n_true * (n_true + 1) / 2
-    return pairs_won / (n_true * (len(scores) - n_true))
-
-
 def roc_auc(answers: Answers) -> float:
-    return _mean_over_classes(answers, _area_under_roc)
+    from sklearn.metrics import roc_auc_score
+
+    return _mean_over_classes(answers, roc_auc_score)
 
 
 def ranking_losses(answers: Answers) -> np.ndarray:
@@ -197,7 +265,7 @@ class Metric:
     description: str
     kinds: tuple[str, str, str] = ("", "", "")
     higher_is_better: bool = True
-    needs_scores: bool = False
+    needs: Literal["answers", "scores", "probabilities", "costs"] = "answers"
 
     def title(self, positive: str | None, is_multilabel: bool) -> str:
         kind = self.kinds[2 if is_multilabel else 1 if positive is None else 0].format(positive)
@@ -207,7 +275,9 @@ class Metric:
 _USUAL = ("{}", "macro", "micro")
 _PER_LABEL = ("", "", "per label")
 _LOSS: dict = {"higher_is_better": False}
-_RANKING: dict = {"needs_scores": True}
+_RANKING: dict = {"needs": "scores"}
+_PROBABILISTIC: dict = {"needs": "probabilities", **_LOSS}
+_BY_LABEL = ("", "", "macro")
 
 # fmt: off
 METRICS: dict[str, Metric] = {
@@ -219,6 +289,15 @@ METRICS: dict[str, Metric] = {
     "precision": Metric(precision, "Precision", "Averaged as f1 is", _USUAL),
     "recall": Metric(recall, "Recall", "Averaged as f1 is", _USUAL),
     "balanced_accuracy": Metric(balanced_accuracy, "Balanced accuracy", "Mean recall of classes"),
+    "g_mean": Metric(g_mean, "G-mean", "Geometric mean of the classes' recalls", _BY_LABEL),
+    "mcc": Metric(mcc, "MCC", "Matthews' correlation of answers with the truth", _BY_LABEL),
+    "kappa": Metric(kappa, "Kappa", "Cohen's agreement beyond chance", _BY_LABEL),
+    "cost": Metric(cost, "Cost", "Mean of the costs under `decide`", needs="costs", **_LOSS),
+    "log_loss": Metric(
+        log_loss, "Log loss", "Mean of -ln(probability of the truth)", _PER_LABEL,
+        **_PROBABILISTIC),
+    "brier": Metric(
+        brier, "Brier score", "Mean squared error of probabilities", _PER_LABEL, **_PROBABILISTIC),
     "hamming_loss": Metric(error, "Hamming loss", "Share of (row, label) pairs wrong", **_LOSS),
     "subset_accuracy": Metric(subset_accuracy, "Subset accuracy", "Share of rows wholly right"),
     "roc_auc": Metric(

@@ -10,6 +10,19 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 seeds = st.integers(0, 10**6)
 
 
+def g_mean(truth, predicted):
+    recalls = sk.recall_score(truth, predicted, average=None)
+    return recalls.prod() ** (1 / len(recalls))
+
+
+@given(seeds, st.integers(2, 4))
+def test_g_mean_equals_imbalanced_learns(seed, k):
+    theirs = pytest.importorskip("imblearn.metrics").geometric_mean_score
+    truth, predicted = np.arange(40) % k, np.random.default_rng(seed).integers(k, size=40)
+    ours = METRICS["g_mean"].compute(Answers(truth, predicted, k))
+    assert ours == pytest.approx(theirs(truth, predicted))
+
+
 def counting_references(truth, predicted, **usual):
     both, quiet = (truth, predicted), {"zero_division": 0}
     return {
@@ -33,6 +46,7 @@ def test_single_label_metrics_equal_scikit_learns(seed, k):
         random.integers(k, size=len(truth)),
         random.integers(4, size=(len(truth), k)),
     )
+    probabilities, costs = random.dirichlet(np.ones(k), len(truth)), random.random((k, k))
     positive = seed % 2 if k == 2 else None
     usual = {"pos_label": positive} if k == 2 else {"average": "macro"}
     columns = [positive] if k == 2 else slice(None)
@@ -41,11 +55,18 @@ def test_single_label_metrics_equal_scikit_learns(seed, k):
         "balanced_accuracy": sk.balanced_accuracy_score(truth, predicted),
         "roc_auc": sk.roc_auc_score(*ranked),
         "average_precision": sk.average_precision_score(*ranked),
+        "mcc": sk.matthews_corrcoef(truth, predicted),
+        "kappa": sk.cohen_kappa_score(truth, predicted),
+        "g_mean": g_mean(truth, predicted),
+        "log_loss": -np.log(probabilities[np.arange(len(truth)), truth]).mean(),
+        "brier": ((probabilities - np.eye(k)[truth]) ** 2).sum(axis=1).mean() / (1 + (k == 2)),
+        "cost": (sk.confusion_matrix(truth, predicted) * costs).sum() / len(truth),
         "one_error": np.mean(scores.argmax(axis=1) != truth),
         "coverage": sk.coverage_error(np.eye(k)[truth], scores),
         "ranking_loss": sk.label_ranking_loss(np.eye(k)[truth], scores),
     }
-    assert score(Answers(truth, predicted, k, positive, scores), METRICS) == pytest.approx(expected)
+    answers = Answers(truth, predicted, k, positive, scores, probabilities, costs)
+    assert score(answers, METRICS) == pytest.approx(expected)
 
 
 @given(seeds, st.integers(2, 5))
@@ -53,9 +74,19 @@ def test_label_set_metrics_equal_scikit_learns_with_ties_and_empty_rows(seed, k)
     random = np.random.default_rng(seed)
     truth = np.vstack([np.zeros(k), np.ones(k), random.random((12, k)) < 0.4]).astype(np.uint8)
     predicted, scores = random.integers(2, size=truth.shape), random.integers(4, size=truth.shape)
-    by_label = map(sk.balanced_accuracy_score, truth.T, predicted.T)
+    probabilities, costs = random.random(truth.shape), random.random((2, 2))
+
+    def by_label(metric, answers=predicted):
+        return np.mean(list(map(metric, truth.T, answers.T)))
+
     expected = counting_references(truth, predicted, average="micro") | {
-        "balanced_accuracy": np.mean(list(by_label)),
+        "balanced_accuracy": by_label(sk.balanced_accuracy_score),
+        "mcc": by_label(sk.matthews_corrcoef),
+        "kappa": by_label(sk.cohen_kappa_score),
+        "g_mean": by_label(g_mean),
+        "log_loss": by_label(sk.log_loss, probabilities),
+        "brier": by_label(sk.brier_score_loss, probabilities),
+        "cost": by_label(lambda *both: (sk.confusion_matrix(*both, normalize="all") * costs).sum()),
         "roc_auc": sk.roc_auc_score(truth, scores),
         "average_precision": sk.label_ranking_average_precision_score(truth, scores),
         "one_error": np.mean(
@@ -64,7 +95,8 @@ def test_label_set_metrics_equal_scikit_learns_with_ties_and_empty_rows(seed, k)
         "coverage": sk.coverage_error(truth, scores),
         "ranking_loss": sk.label_ranking_loss(truth, scores),
     }
-    assert score(Answers(truth, predicted, k, None, scores), METRICS) == pytest.approx(expected)
+    answers = Answers(truth, predicted, k, None, scores, probabilities, costs)
+    assert score(answers, METRICS) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

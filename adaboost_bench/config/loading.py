@@ -2,19 +2,16 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from adaboost_bench.config import yaml_text
 from adaboost_bench.config.overrides import assign, plain
-from adaboost_bench.config.schema import Config, Entry, PublishedRow, folder_name
-from adaboost_bench.datasets import DatasetSpec
+from adaboost_bench.config.schema import Config, folder_name
+from adaboost_bench.config.validation import validate
 from adaboost_bench.errors import InputError, blaming, suggestion
-from adaboost_bench.models.registry import find_model, models_within
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -30,15 +27,12 @@ def shipped_configs() -> dict[str, Path]:
 def load_config(
     source: str | PathLike[str] | Mapping[str, Any],
     *,
-    overrides: Iterable[str] = (),
-    only: Iterable[str] = (),
-    skip: Iterable[str] = (),
+    overrides: Sequence[str] = (),
     imports: Iterable[str] = (),
 ) -> Config:
     """Read and validate a config. Estimators' parameters are left to `check_models`.
 
     overrides : `KEY=VALUE` with a dotted key. Setting a swept key takes it out of the sweep.
-    only, skip : names of entries.
     imports : the packages whose classes an entry may name as `package.module:Class`.
     """
     label, folder, written = _read(source)
@@ -49,27 +43,12 @@ def load_config(
     with blaming(label):
         _require_permission(written, imports)
     for override in overrides:
-        _override(written, override, imports)
+        apply_override(written, override, imports)
     config = validate(written, label, folder)
     _check_published(config)
-    return _selected(config, tuple(only), tuple(skip))
-
-
-def validate(written: dict[str, Any], source: str, folder: Path) -> Config:
-    """Turn a config's mapping into a Config, whose paths start at `folder`."""
-    try:
-        config = Config.model_validate(written)
-    except ValidationError as error:
-        raise InputError(f"{source}: {_explain(error, written)}") from None
-    config._source, config._folder, config._written = source, folder, written
-    config.dataset = [spec.relative_to(folder) for spec in config.dataset]
-    labels = [spec.label for spec in config.dataset]
-    if len(set(labels)) < len(labels):
-        repeated = max(labels, key=labels.count)
-        raise config.error("dataset", f"two are called {repeated!r}. Give one another `name`")
-    for entry in config.all_entries:
-        with blaming(source, f"models.{entry.name}"):
-            _check_entry(entry)
+    # Choosing one of the data sets leaves what the file says of the others with no use.
+    if not any(re.match(r"\s*dataset\s*=", override) for override in overrides):
+        _check_dataset_names(config)
     return config
 
 
@@ -103,7 +82,7 @@ def _locate(path: Path) -> Path:
     raise InputError(f"{path}: no such config file.{hint if shipped else ''}")
 
 
-def _override(written: dict[str, Any], override: str, imports: tuple[str, ...]) -> None:
+def apply_override(written: dict[str, Any], override: str, imports: tuple[str, ...] = ()) -> None:
     key, equals, text = (part.strip() for part in override.partition("="))
     if not (key and equals):
         raise InputError(f"--set {override}: write it as KEY=VALUE, such as evaluation.folds=3")
@@ -145,71 +124,34 @@ def _require_permission(value: Any, imports: tuple[str, ...], key: str = "") -> 
 
 
 def _names_a_model(key: str) -> bool:
-    last = key.rstrip(".0123456789").rpartition(".")[2]
+    last = key.replace("__", ".").rstrip(".0123456789").rpartition(".")[2]
     return last in ("model", "algorithm", "baselines")
-
-
-def _check_entry(entry: Entry) -> None:
-    for name in models_within({"model": entry.model, **entry.parameters}):
-        model = find_model(name)
-        if not (entry.optional or model.is_installed):
-            raise InputError(
-                f"{model.library} is not installed. "
-                "Install it, or give the entry `optional: true` to run without it"
-            )
-    if fixed := [key for key in entry.tune if key in entry.parameters]:
-        raise InputError(f"{fixed[0]!r} has both a value and a list under `tune`. Remove one")
 
 
 def _check_published(config: Config) -> None:
     wanted = config.score_names
-    for name, row in (config.published.models if config.published else {}).items():
-        for split, cells in row.cells.items():
-            if len(cells) != len(wanted):
-                problem = f"give one number, or null, for each of {', '.join(wanted)}"
-                raise config.error(f"published.models.{name}.{split}", problem)
+    for key, rows in config.published_rows.items():
+        for name, row in rows.items():
+            for split, cells in row.cells.items():
+                if len(cells) != len(wanted):
+                    problem = f"give one number, or null, for each of {', '.join(wanted)}"
+                    raise config.error(f"{key}.{name}.{split}", problem)
 
 
-def _selected(config: Config, only: tuple[str, ...], skip: tuple[str, ...]) -> Config:
-    names = [entry.name for entry in config.all_entries]
+def _check_dataset_names(config: Config) -> None:
+    labels = [spec.label for spec in config.dataset]
+    for key in ("evaluation", "published"):
+        for name in getattr(getattr(config, key), "per_dataset", ()):
+            if name not in labels:
+                problem = f"no data set is called {name!r}. {suggestion(name, labels)}"
+                raise config.error(f"{key}.per_dataset", problem)
+
+
+def select_models(configs: list[Config], only: Sequence[str], skip: Sequence[str]) -> list[Config]:
+    """Narrow each config's entries. A name has to be in at least one of them."""
+    names = [entry.name for config in configs for entry in config.all_entries]
     for option, chosen in (("--only", only), ("--skip", skip)):
         for name in chosen:
             if name not in names:
-                raise config.error(option, f"no model is named {name!r}. {suggestion(name, names)}")
-    return config.select(only, skip)
-
-
-def _explain(error: ValidationError, written: dict[str, Any]) -> str:
-    """Word the first problem, with its dotted key as the user wrote it."""
-    problems = error.errors(include_url=False)
-    # Of a union's alternatives, the one that got deepest is the one that the user meant.
-    alike = [problem for problem in problems if problem["loc"][:2] == problems[0]["loc"][:2]]
-    problem = max(alike, key=lambda each: len(each["loc"]))
-    place, kind = problem["loc"], problem["type"]
-    if kind == "value_error":
-        message = str(problem["ctx"]["error"])
-    elif kind == "missing":
-        message = f"the key {place[-1]!r} is required"
-    elif kind == "extra_forbidden":
-        fields = (DatasetSpec if place[0] == "dataset" else PublishedRow).model_fields
-        known = [field.alias or name for name, field in fields.items()]
-        place, message = (
-            place[:-1],
-            f"unknown key {place[-1]!r}. {suggestion(str(place[-1]), known)}",
-        )
-    elif kind == "model_type":
-        message = f"expected keys and values, not {problem['input']!r:.60}"
-    else:
-        message = f"{problem['msg'].replace(' after validation', '')}; got {problem['input']!r:.60}"
-    key = ".".join(_steps_taken(written, place))
-    return f"{key}: {message}" if key else message
-
-
-def _steps_taken(node: Any, place: Iterable[str | int]) -> Iterator[str]:
-    """Leave out pydantic's own steps: a union's alternative, or the list made of one item."""
-    for step in place:
-        if (isinstance(node, dict) and step in node) or (
-            isinstance(node, list) and isinstance(step, int)
-        ):
-            node = node[step]  # type: ignore[index]
-            yield str(step)
+                raise InputError(f"{option}: no model is named {name!r}. {suggestion(name, names)}")
+    return [config.select(only, skip) for config in configs]

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from adaboost_bench.config.schema import Entry, as_list
-from adaboost_bench.datasets import DatasetSpec
+from adaboost_bench.config.sections import Entry
+from adaboost_bench.datasets.spec import DatasetSpec, InMemory, as_list
 from adaboost_bench.errors import InputError, suggestion
 from adaboost_bench.models.registry import find_model
 
@@ -24,7 +24,7 @@ def plain(value: Any) -> Any:
         return plain(value.tolist())
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if value is None or isinstance(value, str | int | float):
+    if value is None or isinstance(value, str | int | float | InMemory):
         return value
     raise InputError(f"a config holds text, numbers, lists and mappings, not {value!r:.60}")
 
@@ -38,13 +38,19 @@ def assign(written: dict[str, Any], key: str, value: Any) -> None:
         _assign_within(written, [head, rest], value)
     elif head == "models":
         entries, rest = _entries_named(written, rest)
-        _assign_within(entries, rest.split("."), value)
+        _assign_within(entries, _steps(rest), value)
     else:
         if head in _ENTRY_LISTS:
             _entries(written)
         elif head == "dataset":
             written[head] = [_dataset_mapping(item) for item in as_list(written.get(head))] or [{}]
-        _assign_within(written, key.split("."), value)
+        _assign_within(written, _steps(key), value)
+
+
+def _steps(key: str) -> list[str]:
+    """What follows `tune` is one key, dots and all."""
+    head, tune, rest = f".{key}".partition(".tune.")
+    return [*head.split(".")[1:], *(["tune", rest] if tune else [])]
 
 
 def _assign_within(node: Any, path: list[str], value: Any) -> None:
@@ -62,7 +68,7 @@ def _assign_within(node: Any, path: list[str], value: Any) -> None:
     if not rest:
         node[place] = plain(value)
         return
-    if isinstance(node, dict) and node.get(step) is None:
+    if isinstance(node, dict) and (node.get(step) is None or node[step] == "none"):
         node[step] = {}
     _assign_within(node[place], rest, value)
 

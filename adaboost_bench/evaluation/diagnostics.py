@@ -1,43 +1,34 @@
-"""A closer look at one fit, for the page: confusion, importances and the course of boosting."""
+"""A closer look at one fit, for the page: its mistakes, its curves, and how boosting went."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from adaboost_bench.datasets import Dataset
-from adaboost_bench.evaluation.splits import Split
-from adaboost_bench.experiment.results import Diagnostics, HeavyRow, LossCurve
-from adaboost_bench.metrics import Answers, label_f1, ranking_losses
+from adaboost_bench.evaluation.importances import permutation_importances
+from adaboost_bench.evaluation.outcome import Diagnostics, HeavyRow, Points
+from adaboost_bench.evaluation.rounds import loss_curve
+from adaboost_bench.evaluation.trials import Trial
+from adaboost_bench.metrics import Answers, label_f1
 
-if TYPE_CHECKING:
-    from adaboost_bench.evaluation.fold import Trial
-
-_MOST_FEATURES = 30
 _MOST_ROWS = 20
-_MOST_CURVE_POINTS = 50
+_MOST_POINTS = 100
+_RELIABILITY_BINS = 10
 
 
-def diagnose(
-    dataset: Dataset,
-    split: Split,
-    trial: "Trial",
-    answers: dict[str, Answers],
-    weights: np.ndarray | None,
-) -> Diagnostics:
-    """`weights` are those that the training rows started with."""
-    held_out = list(split.parts)[1]
-    parts: dict[str, Any] = {"importances": _importances(trial)}
+def diagnose(trial: Trial, answers: dict[str, Answers], seed: int) -> Diagnostics:
+    dataset, held_out = trial.dataset, answers[trial.held_out]
+    parts: dict[str, Any] = _score_curves(trial, held_out)
+    parts["importance_metric"], parts["importances"] = permutation_importances(trial, seed)
     if dataset.is_multilabel:
-        parts["label_f1"] = dict(zip(dataset.classes, label_f1(answers[held_out]), strict=True))
+        parts["label_f1"] = dict(zip(dataset.classes, label_f1(held_out), strict=True))
     else:
-        parts["confusion"] = _confusion(answers[held_out])
+        parts["confusion"] = _confusion(held_out)
     if hasattr(trial.fitted.estimator, "loss_bounds_"):
-        seen = {name: (trial.X[split.slices[name]], answers[name]) for name in ("train", held_out)}
-        parts["curve"] = _curve(trial, seen, weights)
-        parts["margins"] = {name: _margins(trial, *rows) for name, rows in seen.items()}
-        parts["heaviest_rows"] = _heaviest_rows(dataset, split, trial, answers["train"])
-    return Diagnostics(split=held_out, **parts)
+        seen = ("train", trial.held_out)
+        parts["curve"] = loss_curve(trial, answers)
+        parts["margins"] = {name: _margins(trial, trial.rows(name), answers[name]) for name in seen}
+        parts["heaviest_rows"] = _heaviest_rows(trial, answers["train"])
+    return Diagnostics(split=trial.held_out, **parts)
 
 
 def _confusion(answers: Answers) -> list[list[int]]:
@@ -46,75 +37,54 @@ def _confusion(answers: Answers) -> list[list[int]]:
     return np.bincount(cells, minlength=k * k).reshape(k, k).tolist()
 
 
-def _importances(trial: "Trial") -> dict[str, float]:
-    """A feature's importance is the sum over its one-hot columns, and the mean over labels."""
-    each = [
-        getattr(estimator, "feature_importances_", None) for estimator in trial.fitted.estimators
-    ]
-    if not (by_column := [values for values in each if values is not None]):
+def _score_curves(trial: Trial, answers: Answers) -> dict[str, Points]:
+    """ROC, precision-recall and reliability, as far as the model has scores and probabilities."""
+    from sklearn.calibration import calibration_curve
+    from sklearn.metrics import precision_recall_curve, roc_curve
+
+    fitted, X, curves = trial.fitted, trial.rows(trial.held_out), {}
+    is_true = answers.pooled(answers.relevant)[0]
+    if is_true.all() or not is_true.any():
         return {}
-    source, features = trial.encoder.source, trial.encoder.features
-    credit = trial.encoder.components.credit(np.sum(by_column, axis=0))
-    totals = np.bincount(source, credit, len(features))
-    largest = np.argsort(-totals, kind="stable")[:_MOST_FEATURES]
-    return {features[at].name: float(totals[at] / totals.sum()) for at in largest if totals[at] > 0}
+    if fitted.offers("predict_proba"):
+        cells = answers.pooled(fitted.probabilities(X))[1].clip(0, 1)
+        share, mean = calibration_curve(is_true, cells, n_bins=_RELIABILITY_BINS)
+        curves["reliability"] = Points(mean.tolist(), share.tolist())
+    if curves or fitted.offers("decision_function"):
+        cells = answers.pooled(fitted.scores(X))[1]
+        precision, recall, _ = precision_recall_curve(is_true, cells)
+        curves["roc"] = _thinned(*roc_curve(is_true, cells)[:2])
+        curves["precision_recall"] = _thinned(recall[::-1], precision[::-1])
+    return curves
 
 
-def _curve(
-    trial: "Trial", seen: dict[str, tuple[Any, Answers]], weights: np.ndarray | None
-) -> LossCurve:
-    booster = trial.fitted.estimator
-    n_rounds = len(booster.estimators_)
-    rounds = np.unique(np.linspace(1, n_rounds, _MOST_CURVE_POINTS).round().astype(int)).tolist()
-    train, held_out = (_row_losses(trial, X, answers, set(rounds)) for X, answers in seen.values())
-    return LossCurve(
-        loss=booster.bounded_loss_,
-        weighted=weights is not None,
-        rounds=rounds,
-        train=[float(np.average(losses, weights=weights)) for losses in train],
-        held_out=[float(losses.mean()) for losses in held_out],
-        bound=[float(booster.loss_bounds_[round_ - 1]) for round_ in rounds],
-    )
+def _thinned(x: np.ndarray, y: np.ndarray) -> Points:
+    """Keep the ends, and points evenly spaced along the line between them."""
+    along = np.append(0, np.hypot(np.diff(x), np.diff(y)).cumsum())
+    kept = np.unique(along.searchsorted(np.linspace(0, along[-1], _MOST_POINTS)))
+    return Points(x[kept].tolist(), y[kept].tolist())
 
 
-def _row_losses(trial: "Trial", X: Any, answers: Answers, rounds: set[int]) -> Iterator[np.ndarray]:
-    fitted, loss = trial.fitted, trial.fitted.estimator.bounded_loss_
-    method = "staged_predict" if loss == "error" else "staged_decision_function"
-    for round_, stage in enumerate(getattr(fitted.estimator, method)(X), start=1):
-        if round_ not in rounds:
-            continue
-        if loss == "error":
-            yield fitted.decode(stage) != answers.truth
-        elif loss == "hamming_loss":
-            yield ((fitted.align(stage) > 0) != answers.relevant).mean(axis=1)
-        else:
-            scores = fitted.align(stage)
-            yield ranking_losses(
-                Answers(answers.truth, answers.truth, answers.n_classes, None, scores)
-            )
-
-
-def _margins(trial: "Trial", X: Any, answers: Answers) -> list[float]:
+def _margins(trial: Trial, X: Any, answers: Answers) -> list[float]:
     fitted, y = trial.fitted, answers.truth
     if not answers.is_multilabel:  # A class unseen in training has no margin.
-        is_known = np.isin(y, fitted.known)
+        is_known = np.isin(y, fitted.decode(fitted.estimator.classes_))
         X, y = X[is_known], np.searchsorted(fitted.known, y[is_known])
     if not len(y):
         return []
     return np.percentile(fitted.estimator.margins(X, y), np.arange(101)).tolist()
 
 
-def _heaviest_rows(
-    dataset: Dataset, split: Split, trial: "Trial", train: Answers
-) -> list[HeavyRow]:
+def _heaviest_rows(trial: Trial, train: Answers) -> list[HeavyRow]:
+    dataset, weights = trial.dataset, getattr(trial.fitted.estimator, "row_weights_", np.empty(0))
+
     def named(answer: np.ndarray) -> str:
         indices = np.flatnonzero(answer) if dataset.is_multilabel else [answer]
         return ", ".join(dataset.classes[index] for index in indices)
 
-    weights = trial.fitted.estimator.row_weights_
     return [
         HeavyRow(
-            line=int(dataset.lines[split.train[row]]),
+            line=int(dataset.lines[trial.split.train[row]]),
             label=named(train.truth[row]),
             predicted=named(train.predicted[row]),
             weight=float(weights[row] * len(weights)),

@@ -1,14 +1,17 @@
 """All that can be refused before the first fit."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import Any
 
-from adaboost_bench.config.schema import Config, Entry
+from adaboost_bench.config.schema import Config
+from adaboost_bench.config.sections import Entry
 from adaboost_bench.config.sweep import settings
 from adaboost_bench.datasets import Dataset
 from adaboost_bench.errors import InputError, blaming
-from adaboost_bench.evaluation.tasks import Recipe
-from adaboost_bench.models.adapter import needs_of, weights_by_class
+from adaboost_bench.evaluation.deciding import cost_matrix, stated_decision
+from adaboost_bench.evaluation.fitting import needs_of, weighed_classes, weights_by_class
+from adaboost_bench.evaluation.recipe import Recipe
+from adaboost_bench.metrics import METRICS
 from adaboost_bench.models.registry import build, find_model, models_within
 from adaboost_bench.preprocessing.encoding import require_room
 
@@ -24,40 +27,51 @@ def check_models(config: Config) -> None:
         for entry in variant.entries:
             if not missing_library(entry):
                 with blaming(config.source, f"models.{entry.name}"):
-                    _checked_estimators(entry.model, entry.parameters, entry.tune)
+                    recipe = Recipe(entry.name, entry.model, entry.parameters, tune=entry.tune)
+                    for each in recipe.variants():
+                        _checked_estimator(each)
 
 
-def check_recipe(recipe: Recipe, dataset: Dataset) -> list[Any]:
+def check_recipe(recipe: Recipe, dataset: Dataset, metrics: Iterable[str] = ()) -> list[Any]:
     """Refuse a recipe that cannot work on the data. Returns the estimators it may fit."""
-    estimators = _checked_estimators(recipe.model_name, recipe.parameters, recipe.tune)
-    _check_class_weights(recipe, dataset)
-    is_pt5 = recipe.preprocess.multilabel == "pt5"
-    for estimator in estimators:
+    stated_decision(recipe.decide, dataset)
+    if recipe.costs:
+        cost_matrix(recipe.costs, dataset)
+    estimators = []
+    for variant in recipe.variants():
+        estimators.append(estimator := _checked_estimator(variant))
+        _check_class_weights(variant, dataset)
+        _check_probabilities(variant, estimator, metrics)
+        is_pt5 = variant.preprocess.multilabel == "pt5"
         expands = is_pt5 or getattr(estimator, "expands_pairs", False)
         copies = len(dataset.classes) if expands else 1
-        require_room(dataset, needs_of(recipe, estimator, dataset), copies)
+        require_room(dataset, needs_of(variant, estimator, dataset), copies)
     return estimators
 
 
-def _checked_estimators(
-    model: str, parameters: Mapping[str, Any], tune: Mapping[str, list[Any]]
-) -> list[Any]:
-    """Try each value under `tune` once, beside the first of the others."""
-    first = {**parameters, **{key: values[0] for key, values in tune.items()}}
-    others = [{**first, key: value} for key, values in tune.items() for value in values[1:]]
-    return [_checked_estimator(model, each) for each in (first, *others)]
+def _check_probabilities(recipe: Recipe, estimator: Any, metrics: Iterable[str]) -> None:
+    users = [name for name in metrics if METRICS[name].needs == "probabilities"]
+    users += ["`decide`"] * (recipe.decide != "none")
+    if users and not hasattr(estimator, "predict_proba"):
+        raise InputError(
+            f"it gives no probabilities, which {users[0]} needs. Leave it out, or calibrate it: "
+            f"{{model: CalibratedClassifierCV, estimator: {{model: {recipe.model_name}}}}}"
+        )
 
 
-def _checked_estimator(model: str, parameters: Mapping[str, Any]) -> Any:
-    from sklearn.base import BaseEstimator, is_classifier
+def _checked_estimator(recipe: Recipe) -> Any:
+    from sklearn.base import is_classifier
 
+    from adaboost_bench.sklearn_private import validate_params
+
+    model, parameters = recipe.model_name, recipe.parameters
     try:
         estimator = build(model, parameters)
         for part in (estimator, *estimator.get_params().values()):
             if hasattr(part, "check_parameters"):
                 part.check_parameters()
-            elif isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
-                part._validate_params()
+            else:
+                validate_params(part)
     except (ValueError, TypeError) as error:
         wrote_none = any(value in ("none", "None") for value in parameters.values())
         raise InputError(f"{error}{' YAML spells None as null.' * wrote_none}") from None
@@ -84,7 +98,7 @@ def _check_class_weights(recipe: Recipe, dataset: Dataset) -> None:
         if isinstance(weights, dict):
             if not all(isinstance(weight, int | float) for weight in weights.values()):
                 raise InputError("class_weight: each weight must be a number")
-            weights_by_class(weights, ("0", "1") if dataset.is_multilabel else dataset.classes)
+            weights_by_class(weights, weighed_classes(dataset))
 
 
 def rare_class_notice(dataset: Dataset, n_folds: int) -> str | None:

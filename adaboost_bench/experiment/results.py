@@ -1,89 +1,17 @@
 """What a run returns: every fit's record, and the tables made of them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from adaboost_bench.config.schema import Config
+from adaboost_bench.evaluation.outcome import Diagnostics, Outcome, Points  # noqa: F401
 from adaboost_bench.metrics import FIT_SECONDS, Metric
-
-
-@dataclass(frozen=True, kw_only=True)
-class LossCurve:
-    """A booster's loss after each of `rounds`, beside the theoretical bound on `train`.
-
-    loss : "error", "hamming_loss" or "ranking_loss".
-    weighted : whether `train` is weighted by the class weights, as its bound is.
-    bound : NaN where none holds.
-    """
-
-    loss: str
-    weighted: bool
-    rounds: list[int]
-    train: list[float]
-    held_out: list[float]
-    bound: list[float]
-
-
-@dataclass(frozen=True, kw_only=True)
-class HeavyRow:
-    """A training row that boosting found hard. `weight` is 1 for a row of average weight."""
-
-    line: int
-    label: str
-    predicted: str
-    weight: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class Diagnostics:
-    """A closer look at one fit. A part that the model or the data does not have is empty.
-
-    split : the held-out rows that were looked at, "validate" or "test".
-    confusion : counts by [true class][predicted class], in the order of `DataSummary.classes`.
-    label_f1 : F1 by label, for label sets.
-    importances : by feature of the user's file, largest first; at most 30.
-    margins : for "train" and `split`, the 0th, 1st, ... 100th percentile of the margins.
-    heaviest_rows : at most 20, heaviest first.
-    """
-
-    split: str
-    confusion: list[list[int]] = field(default_factory=list)
-    label_f1: dict[str, float] = field(default_factory=dict)
-    importances: dict[str, float] = field(default_factory=dict)
-    curve: LossCurve | None = None
-    margins: dict[str, list[float]] = field(default_factory=dict)
-    heaviest_rows: list[HeavyRow] = field(default_factory=list)
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Outcome:
-    """What came of fitting one model on one split. If `failure` is set, the rest is empty.
-
-    sizes : rows by split name. scores : by split name, then metric.
-    one_class : the model gave one and the same answer for every row.
-    rounds, stop_reason, stop_explanation : for boosters.
-    failed_first_round : boosting stopped in round 1 with too large an error.
-    tuned : the parameters that `tune` chose.
-    diagnostics : only for the first fold of the first repeat, and not in sweeps.
-    """
-
-    failure: str | None = None
-    sizes: dict[str, int] = field(default_factory=dict)
-    scores: dict[str, dict[str, float]] = field(default_factory=dict)
-    fit_seconds: float = 0.0
-    predict_seconds: float = 0.0
-    one_class: bool = False
-    rounds: int | None = None
-    stop_reason: str | None = None
-    stop_explanation: str | None = None
-    failed_first_round: bool = False
-    tuned: dict[str, Any] = field(default_factory=dict)
-    warnings: tuple[str, ...] = ()
-    diagnostics: Diagnostics | None = None
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -110,6 +38,8 @@ class DataSummary:
     classes : rows by class, or by label for label sets, in declared order.
     positive : the class that `f1` is about, for two classes.
     standard_test : the test set is the data's own, and so the same in every repeat.
+    by_time : every split trains on earlier rows than it scores.
+    checks : the leak checks that ran.
     metric_titles : what each of the config's metrics means here, such as "F1 (yes)".
     """
 
@@ -129,6 +59,8 @@ class DataSummary:
     files: dict[str, str]
     notices: tuple[str, ...]
     metric_titles: dict[str, str]
+    by_time: bool = False
+    checks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -206,6 +138,24 @@ class Results:
         """The metric `fit_seconds` on the split "train", in the columns of `summary`."""
         cells = ((fit, "train", FIT_SECONDS, fit.fit_seconds) for fit in _complete(self.fits))
         return self._summarise(self._frame(cells))
+
+    @cached_property
+    def errors_by_round(self) -> pd.DataFrame:
+        """dataset, model, split, round, error and the swept keys: each booster's mean over folds.
+
+        A fold that stopped sooner than the others keeps its last error.
+        """
+        lines: dict[tuple, list[Points]] = defaultdict(list)
+        for fit in _complete(self.fits):
+            for split, line in fit.by_round.items():
+                lines[fit.dataset, fit.model, split, *fit.setting.values()].append(line)
+        rows = []
+        for key, folds in lines.items():
+            rounds = sorted({int(x) for fold in folds for x in fold.x})
+            errors = np.mean([np.interp(rounds, fold.x, fold.y) for fold in folds], axis=0)
+            rows += [(*key[:3], *point, *key[3:]) for point in zip(rounds, errors, strict=True)]
+        columns = ["dataset", "model", "split", "round", "error", *self.sweep_keys]
+        return pd.DataFrame(rows, columns=columns)
 
     def _scores(self, fits: list[Fit]) -> pd.DataFrame:
         return self._frame(

@@ -11,11 +11,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from adaboost_bench.config.schema import Config, Entry
+from adaboost_bench.config.schema import Config
+from adaboost_bench.config.sections import Entry
 from adaboost_bench.datasets import Dataset
 from adaboost_bench.errors import InputError, blaming
+from adaboost_bench.evaluation.outcome import Outcome
 from adaboost_bench.evaluation.splits import make_splits
-from adaboost_bench.evaluation.tasks import Job, Task, first_task, group_into_jobs, versions
+from adaboost_bench.evaluation.tasks import Job, Task, first_task, group_into_jobs
+from adaboost_bench.evaluation.versions import versions
 from adaboost_bench.experiment.backends.dask import Cluster
 from adaboost_bench.experiment.backends.local import Processes, ThisProcess, Workers, interruptibly
 from adaboost_bench.experiment.cache import CacheMode, FoldCache
@@ -25,7 +28,6 @@ from adaboost_bench.experiment.results import (
     DataSummary,
     Fit,
     ModelSummary,
-    Outcome,
     Progress,
     Results,
 )
@@ -59,7 +61,8 @@ def run_experiment(
     start, plan, store = perf_counter(), make_plan(config, diagnostics), FoldCache(cache)
     _log_notices(plan)
     metrics = config.score_names
-    outcomes = {key: _narrowed(found, metrics) for key in plan.tasks if (found := store.get(key))}
+    lasting = {key for key, task in plan.tasks.items() if task.recipe.can_be_cached}
+    outcomes = {key: _narrowed(found, metrics) for key in lasting if (found := store.get(key))}
     reused, places_of = set(outcomes), Counter(place.key for place in plan.places)
     n_reused = sum(places_of[key] for key in reused)
     progress = Progress(done=n_reused, total=len(plan.places), reused=n_reused)
@@ -68,7 +71,8 @@ def run_experiment(
     pending = {key: task for key, task in plan.tasks.items() if key not in reused}
     with closing(_fit(config, plan, pending, jobs, scheduler)) as finished:
         for key, outcome in finished:
-            store.put(key, outcome)
+            if key in lasting:
+                store.put(key, outcome)
             outcomes[key] = _narrowed(outcome, metrics)
             if places_of[key]:
                 done, latest = progress.done + places_of[key], pending[key].recipe.name
@@ -129,7 +133,9 @@ def _check(config: Config, plan: Plan, tasks: dict[str, Task]) -> list[Any]:
     recipes = {(task.data_key, task.recipe.key): task for task in tasks.values()}
     for task in recipes.values():
         with blaming(config.source, f"models.{task.recipe.name}"):
-            estimators += check_recipe(task.recipe, plan.datasets[task.data_key])
+            estimators += check_recipe(
+                task.recipe, plan.datasets[task.data_key], task.extra_metrics
+            )
     # Whether rows can be split does not depend on the seed.
     rules = {
         (t.data_key, replace(t.rule, seed=0, fold_seed=0)): t for t in reversed(tasks.values())
@@ -195,6 +201,7 @@ def _model_summary(config: Config, entry: Entry) -> ModelSummary:
 def summarise(dataset: Dataset, config: Config) -> DataSummary:
     X: Any = dataset.X
     positive = None if dataset.positive is None else dataset.classes[dataset.positive]
+    test_size = config.evaluation_for(dataset.name).test_size
     titles = {
         name: "Fit (s)"
         if name == FIT_SECONDS
@@ -212,10 +219,12 @@ def summarise(dataset: Dataset, config: Config) -> DataSummary:
         classes=dataset.class_counts,
         is_multilabel=dataset.is_multilabel,
         positive=positive,
-        standard_test=dataset.test_rows is not None and config.evaluation.test_size is None,
+        standard_test=dataset.test_rows is not None and test_size is None,
         leaks_targets=dataset.leaks_targets,
         checksum=dataset.checksum,
         files=dataset.files,
         notices=dataset.notices,
         metric_titles=titles,
+        by_time=dataset.order is not None,
+        checks=dataset.checks,
     )

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
@@ -9,9 +10,11 @@ from importlib.util import find_spec
 from typing import Any
 
 from adaboost_bench.errors import InputError, suggestion
+from adaboost_bench.models.keywords import KEYWORDS
 
 _OURS = "adaboost_bench.boosting"
 _NEED_Z_SCORES = (
+    "adaboost_bench.models.svm",
     "sklearn.gaussian_process",
     "sklearn.linear_model",
     "sklearn.neighbors",
@@ -27,6 +30,8 @@ class Model:
 
     cost : rough microseconds a cell of training data. It only decides which fits start first.
     defaults : where ours differ from the class's own.
+    takes_codes : it takes nominal columns as a DataFrame's categoricals, though it is not ours.
+    subclass : what is built instead, to give `estimator` the input that scikit-learn's take.
     """
 
     estimator: str
@@ -34,6 +39,8 @@ class Model:
     cost: float = 20
     defaults: dict[str, Any] = field(default_factory=dict)
     takes_label_sets: bool = False
+    takes_codes: bool = False
+    subclass: str = ""
 
     @property
     def library(self) -> str:
@@ -52,11 +59,16 @@ class Model:
         return self.estimator.startswith(_NEED_Z_SCORES)
 
     def load(self) -> type:
-        return _load_class(self.estimator)
+        return _load_class(self.subclass or self.estimator)
 
     def parameters(self) -> dict[str, Any]:
         """Every parameter with its default."""
-        return _class_defaults(self.estimator) | self.defaults
+        return _class_defaults(self.subclass or self.estimator) | self.defaults
+
+    def keywords(self) -> dict[str, str]:
+        """Every name that an entry may use, aliases included, with the one to pass on."""
+        named = {name: name for name in self.parameters()}
+        return KEYWORDS[self.library](named) if self.library in KEYWORDS else named
 
 
 # fmt: off
@@ -73,7 +85,8 @@ MODELS: dict[str, Model] = {
     "c45": Model(f"{_OURS}.C45", "One C4.5 tree, as Weka's J48", 0.5),
     "logistic_regression": Model(
         "sklearn.linear_model.LogisticRegression", "Logistic regression", 3, {"max_iter": 1000}),
-    "svm": Model("sklearn.svm.SVC", "Support vector machine with an RBF kernel", 25),
+    "svm": Model(
+        "adaboost_bench.models.svm.MatrixSVC", "scikit-learn's SVC with quicker scoring", 25),
     "decision_tree": Model("sklearn.tree.DecisionTreeClassifier", "One CART tree", 1),
     "random_forest": Model("sklearn.ensemble.RandomForestClassifier", "Random forest", 20),
     "bagging": Model("sklearn.ensemble.BaggingClassifier", "Bagged trees", 7),
@@ -81,9 +94,19 @@ MODELS: dict[str, Model] = {
     "knn": Model("sklearn.neighbors.KNeighborsClassifier", "Nearest neighbours", 4),
     "gradient_boosting": Model(
         "sklearn.ensemble.GradientBoostingClassifier", "Gradient boosting", 100),
+    "hist_gradient_boosting": Model(
+        "sklearn.ensemble.HistGradientBoostingClassifier", "Histogram gradient boosting", 8,
+        takes_codes=True),
     "majority": Model("sklearn.dummy.DummyClassifier", "Always the commonest class", 0.1),
-    "lightgbm": Model("lightgbm.LGBMClassifier", "LightGBM", 8, {"n_jobs": 1, "verbose": -1}),
-    "xgboost": Model("xgboost.XGBClassifier", "XGBoost", 8, {"n_jobs": 1}),
+    "lightgbm": Model(
+        "lightgbm.LGBMClassifier", "LightGBM", 8, {"n_jobs": 1, "verbose": -1}, takes_codes=True),
+    "xgboost": Model(
+        "xgboost.XGBClassifier", "XGBoost", 8, {"n_jobs": 1, "enable_categorical": True},
+        takes_codes=True),
+    "catboost": Model(
+        "catboost.CatBoostClassifier", "CatBoost", 200,
+        {"thread_count": 1, "verbose": False, "allow_writing_files": False},
+        takes_codes=True, subclass="adaboost_bench.models.catboost_input.CatBoostClassifier"),
 }
 # fmt: on
 
@@ -118,20 +141,20 @@ def can_be_saved(name: str, parameters: Mapping[str, Any]) -> bool:
 def build(name: str, parameters: Mapping[str, Any], seed: int = 0) -> Any:
     """Make an unfitted estimator. A parameter that is itself an entry becomes an estimator."""
     model = find_model(name)
-    known = model.parameters()
-    arguments = dict(model.defaults)
+    known = model.keywords()
+    arguments, given = dict(model.defaults), {}
     for key, value in parameters.items():
         if key not in known:
-            keys = [*known, "name", "preprocess", "tune", "tolerance", "optional"]
+            keys = [*known, "name", "preprocess", "tune", "decide", "tolerance", "optional"]
             raise InputError(f"{name} has no parameter {key!r}. {suggestion(key, keys)}")
+        if (other := given.setdefault(known[key], key)) != key:
+            raise InputError(f"{other!r} and {key!r} are one parameter of {name}. Remove one")
         if is_entry(value):
             inner = {key: part for key, part in value.items() if key != "model"}
             value = build(str(value["model"]), inner, seed)
-        arguments[key] = value
+        arguments[known[key]] = value
     if "random_state" in known and arguments.get("random_state") is None:
         arguments["random_state"] = seed
-    if model.estimator == MODELS["svm"].estimator:
-        return _load_class("adaboost_bench.models.svm.SVC")(**arguments)
     return model.load()(**arguments)
 
 
@@ -152,20 +175,19 @@ def _load_class(path: str) -> type:
 @cache
 def _class_defaults(path: str) -> dict[str, Any]:
     estimator_class = _load_class(path)
-    try:
-        return estimator_class().get_params(deep=False)
-    except TypeError:  # It has a parameter with no default.
-        parameters = inspect.signature(estimator_class).parameters.values()
-        return {
-            each.name: None if each.default is each.empty else each.default for each in parameters
-        }
+    with suppress(TypeError):  # It has a parameter with no default.
+        if defaults := estimator_class().get_params(deep=False):  # CatBoost lists only those set.
+            return defaults
+    parameters = inspect.signature(estimator_class).parameters.values()
+    return {each.name: None if each.default is each.empty else each.default for each in parameters}
 
 
 @cache
 def _scikit_learn_classifiers() -> dict[str, Model]:
     from sklearn.utils import all_estimators
 
-    return {
+    classes = {
         name: Model(f"{found.__module__.partition('._')[0]}.{name}")
         for name, found in all_estimators("classifier")
     }
+    return classes | {"HistGradientBoostingClassifier": MODELS["hist_gradient_boosting"]}

@@ -1,4 +1,9 @@
-"""scikit-learn's SVC, scoring by matrix products: the same predictions far sooner."""
+"""scikit-learn's SVC, scoring by matrix products: the same predictions far sooner.
+
+libsvm scores one row and one support vector at a time. A run scores its training, validate and test
+rows, which with libsvm takes about as long again as the fit, and the SVM is most of the papers'
+runs. The class has a name of its own so that its times are never taken for scikit-learn's.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,6 +13,9 @@ import numpy as np
 from scipy import sparse
 from sklearn import svm
 from sklearn.utils.extmath import row_norms
+from sklearn.utils.validation import validate_data
+
+from adaboost_bench.sklearn_private import fitted_gamma
 
 _KERNEL_CELLS = 2**20
 _MOST_DENSE_CELLS = 2**24
@@ -15,13 +23,13 @@ _MOST_DENSE_CELLS = 2**24
 _DOUBT = 1e-12
 
 
-class SVC(svm.SVC):
+class MatrixSVC(svm.SVC):
     """Fits are libsvm's own. Only the RBF kernel's scoring is replaced."""
 
     def predict(self, X: Any) -> np.ndarray:
         if self.kernel != "rbf" or self.break_ties:
             return super().predict(X)
-        X = self._validate_for_predict(X)
+        X = self._checked(X)
         first, second = np.triu_indices(len(self.classes_), 1)
         if len(self.classes_) == 2:
             first, second = second, first  # scikit-learn turns the two-class decision round.
@@ -39,14 +47,18 @@ class SVC(svm.SVC):
     def decision_function(self, X: Any) -> np.ndarray:
         if self.kernel != "rbf" or len(self.classes_) > 2:
             return super().decision_function(X)
-        chunks = self._pair_decisions(self._validate_for_predict(X))
+        chunks = self._pair_decisions(self._checked(X))
         return np.concatenate([decisions[:, 0] for _, decisions, _ in chunks])
+
+    def _checked(self, X: Any) -> Any:
+        return validate_data(self, X, reset=False, accept_sparse="csr", dtype=float)
 
     def _pair_decisions(self, X: Any) -> Iterator[tuple[Any, np.ndarray, np.ndarray]]:
         """Yield rows, their (n_rows, n_pairs) decisions and a bound on each row's rounding."""
         vectors, weights = self.support_vectors_, _dense(self.dual_coef_)
-        vector_norms = self._gamma * row_norms(vectors, squared=True)
-        scaled_vectors = (2 * self._gamma * vectors).T
+        gamma = fitted_gamma(self)
+        vector_norms = gamma * row_norms(vectors, squared=True)
+        scaled_vectors = (2 * gamma * vectors).T
         if vectors.shape[0] * vectors.shape[1] <= _MOST_DENSE_CELLS:
             scaled_vectors = np.ascontiguousarray(_dense(scaled_vectors))
         starts = np.concatenate([[0], np.cumsum(self.n_support_)])
@@ -55,7 +67,7 @@ class SVC(svm.SVC):
         step = max(1, _KERNEL_CELLS // max(len(vector_norms), len(first)))
         for start in range(0, X.shape[0], step):
             rows = X[start : start + step]
-            norms = self._gamma * row_norms(rows, squared=True)
+            norms = gamma * row_norms(rows, squared=True)
             kernel = _dense(rows @ scaled_vectors)
             kernel -= norms[:, None]
             kernel -= vector_norms

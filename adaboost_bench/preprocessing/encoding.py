@@ -1,4 +1,4 @@
-"""Preprocessing fitted on training rows: selection, imputing, codes, z-scores and components."""
+"""Preprocessing fitted on training rows: imputing, codes, z-scores and components."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,17 +11,24 @@ from scipy import sparse
 
 from adaboost_bench.datasets import Dataset, Feature, require_memory
 from adaboost_bench.datasets.table import in_order
-from adaboost_bench.evaluation.splits import Split
-from adaboost_bench.preprocessing.pca import Components
-from adaboost_bench.preprocessing.selection import mutual_information
+from adaboost_bench.preprocessing.categories import are_nominal, commonest_values
+from adaboost_bench.preprocessing.pca import Components, moments
 
-Categorical = Literal["nominal", "onehot", "ordinal"]
+# "nominal" and "codes" are DataFrames of categoricals. The second has numbers for its names and
+# values, since other libraries refuse many characters in them.
+Categorical = Literal["nominal", "codes", "onehot", "ordinal"]
+MOST_DENSE_INDICATORS = 100
+_AS_FRAME = ("nominal", "codes")
 _AS_IT_IS = -1
 
 
 @dataclass(frozen=True)
 class Needs:
-    """The form in which one model wants its features."""
+    """The form in which one model wants its features.
+
+    sparse : whether it takes a sparse matrix.
+    most_values : how many of a nominal column's values, commonest first, it can tell apart.
+    """
 
     categorical: Categorical
     scale: bool
@@ -29,6 +36,7 @@ class Needs:
     sparse: bool
     top_features: int | None
     extra_components: int = 0
+    most_values: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +62,11 @@ class Encoder:
     def transform(self, X: Any) -> Any:
         """An array, a CSR matrix, or for nominal columns a DataFrame of categoricals."""
         matrix = self.components.appended_to(self.to_numbers(X))
-        return self._as_frame(matrix) if self.categorical == "nominal" else matrix
+        return self._as_frame(matrix) if self.categorical in _AS_FRAME else matrix
 
     def to_numbers(self, X: Any) -> Any:
         if self.sparse:
-            matrix = sparse.csr_array(X)[:, self.source].astype(float)
+            matrix = self._sparse_columns(sparse.coo_array(X))
             self._recode(matrix.data, matrix.indices)
             matrix.eliminate_zeros()
             matrix.sort_indices()
@@ -66,6 +74,20 @@ class Encoder:
         matrix = X[:, self.source].toarray() if sparse.issparse(X) else X.take(self.source, axis=1)
         self._recode(matrix, slice(None))
         return matrix
+
+    def _sparse_columns(self, X: sparse.coo_array) -> sparse.csr_array:
+        """As `X[:, source]`, but a known value is copied to one of its indicators, not to all."""
+        first, end = (self.source.searchsorted(X.col, side) for side in ("left", "right"))
+        cells = np.where(np.isnan(X.data), np.append(self.fill, np.nan)[first], X.data)
+        stride = self.value.max(initial=0) + 2
+        own = (self.source * stride + self.value).searchsorted(X.col * float(stride) + cells)
+        is_indicated = (end - first > 1) & ~np.isnan(cells)
+        first = np.where(is_indicated, own.clip(first, end - 1), first)
+        copies = np.where(is_indicated, 1, end - first)
+        columns = np.arange(copies.sum()) + (first - copies.cumsum() + copies).repeat(copies)
+        # scikit-learn's SVM and trees take only 32-bit indices.
+        places = X.row.repeat(copies).astype(np.int32), columns.astype(np.int32)
+        return sparse.csr_array((cells.repeat(copies), places), (X.shape[0], len(self.source)))
 
     def _recode(self, cells: np.ndarray, columns: np.ndarray | slice) -> None:
         """Work in place on a dense matrix, or on a sparse one's cells with their columns."""
@@ -84,18 +106,19 @@ class Encoder:
             cells /= self.scale[columns]
 
     def _as_frame(self, matrix: np.ndarray) -> pd.DataFrame:
-        columns = {}
+        columns, is_named = {}, self.categorical == "nominal"
         for cells, source in zip(matrix.T, self.source, strict=False):
             feature = self.features[source]
             if feature.kind == "nominal":
-                cells = pd.Categorical.from_codes(_codes(cells), dtype=_dtype(feature.values))
+                values = feature.values if is_named else range(max(len(feature.values), 1))
+                cells = pd.Categorical.from_codes(_codes(cells), dtype=_dtype(values))
             columns[feature.name] = cells
         for number, cells in enumerate(matrix.T[len(self.source) :], start=1):
             name = f"component {number}"
             while name in columns:
                 name += "'"
             columns[name] = cells
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns if is_named else dict(enumerate(columns.values())))
 
 
 def _codes(cells: np.ndarray) -> np.ndarray:
@@ -103,43 +126,39 @@ def _codes(cells: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(maxsize=1024)
-def _dtype(values: tuple[str, ...]) -> pd.CategoricalDtype:
+def _dtype(values: tuple[str, ...] | range) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(values)
 
 
-def fit_encoder(dataset: Dataset, split: Split, needs: Needs, seed: int) -> Encoder:
-    """Learn everything from `split.train`. Sparse data is scaled but not centred."""
-    X, features = dataset.X[split.train], dataset.features
-    kept = np.arange(len(features))
-    if needs.top_features is not None and needs.top_features < len(kept):
-        best_first = features_by_information(dataset, split, seed) if needs.top_features else kept
-        kept = np.sort(best_first[: needs.top_features])
-    stays_sparse = _stays_sparse(dataset, needs)
-    source, value = _columns(X, features, kept, needs.categorical, stays_sparse)
-    fill = _fills(dataset, X) if needs.impute else np.full(len(features), np.nan)
+def fit_encoder(
+    features: tuple[Feature, ...], X: Any, kept: np.ndarray, needs: Needs, seed: int
+) -> Encoder:
+    """Learn to code the `kept` features from training rows. Sparse output is not centred."""
+    is_sparse = _is_sparse(features, X, needs)
+    source, value = _columns(X, features, kept, needs, is_sparse)
+    fill = usual_values(features, X)[source] if needs.impute else np.full(len(source), np.nan)
     unchanged = np.zeros(len(source)), np.ones(len(source)), Components.none(len(source))
-    encoder = Encoder(
-        features, needs.categorical, stays_sparse, source, value, fill[source], *unchanged
-    )
-    is_nominal = _is_nominal(dataset)[source]
+    encoder = Encoder(features, needs.categorical, is_sparse, source, value, fill, *unchanged)
+    is_nominal = are_nominal(features)[source]
     if needs.scale:
-        encoder = _with_z_scores(encoder, X, ~is_nominal | (needs.categorical == "ordinal"))
+        mean, spread, varies = moments(encoder.to_numbers(X))
+        is_scaled = ~is_nominal | (needs.categorical == "ordinal")
+        centre = np.where(is_scaled & (not is_sparse), mean, 0.0)
+        encoder = replace(encoder, centre=centre, scale=np.where(is_scaled & varies, spread, 1.0))
     if not needs.extra_components:
         return encoder
-    takes_part = ~is_nominal | (needs.categorical != "nominal")
+    takes_part = ~is_nominal | (needs.categorical not in _AS_FRAME)
     components = Components.fit(encoder.to_numbers(X), takes_part, needs.extra_components, seed)
     return replace(encoder, components=components)
 
 
 def require_room(dataset: Dataset, needs: Needs, copies_of_rows: int = 1) -> None:
     """Refuse an expansion that would not fit in memory, before any of it is made."""
-    widths = [
-        len(feature.values) if needs.categorical == "onehot" and len(feature.values) > 2 else 1
-        for feature in dataset.features
-    ]
+    sizes = [len(feature.values) * (needs.categorical == "onehot") for feature in dataset.features]
+    widths = [min(size, needs.most_values or size) if size > 2 else 1 for size in sizes]
     n_columns = sum(sorted(widths, reverse=True)[: needs.top_features])
     n_cells = len(dataset.y) * (n_columns + min(needs.extra_components, n_columns))
-    if _stays_sparse(dataset, needs):
+    if _is_sparse(dataset.features, dataset.X, needs):
         n_cells = 2 * (dataset.X.size + len(dataset.y))
     if copies_of_rows > 1:
         what = (
@@ -150,9 +169,9 @@ def require_room(dataset: Dataset, needs: Needs, copies_of_rows: int = 1) -> Non
         what = "`extra_components`, which needs four dense copies of the features,"
         n_cells *= 2
     elif max(widths) > 1:
-        widest = dataset.features[int(np.argmax(widths))].name
+        widest = dataset.features[int(np.argmax(sizes))].name
         what = (
-            f"One-hot coding, in which {widest!r} has {max(widths):,} values "
+            f"One-hot coding, in which {widest!r} has {max(sizes):,} values "
             "(drop it, or try `categorical: ordinal`),"
         )
     elif sparse.issparse(dataset.X):
@@ -163,83 +182,37 @@ def require_room(dataset: Dataset, needs: Needs, copies_of_rows: int = 1) -> Non
     require_memory(2 * 8 * n_cells * copies_of_rows, what)
 
 
-def _stays_sparse(dataset: Dataset, needs: Needs) -> bool:
-    if not (needs.sparse and sparse.issparse(dataset.X)):
+def _is_sparse(features: Sequence[Feature], X: Any, needs: Needs) -> bool:
+    """Sparse data stays so where it can, and a very wide one-hot coding becomes so."""
+    if not needs.sparse or needs.categorical in _AS_FRAME or needs.extra_components:
         return False
-    if needs.categorical == "nominal" or needs.extra_components:
-        return False
-    are_sorted = (feature.values == in_order(feature.values) for feature in dataset.features)
-    return needs.categorical == "onehot" or all(are_sorted)
+    if needs.categorical == "ordinal":
+        return sparse.issparse(X) and all(f.values == in_order(f.values) for f in features)
+    is_wide = max(len(feature.values) for feature in features) > MOST_DENSE_INDICATORS
+    return sparse.issparse(X) or (is_wide and needs.impute and not needs.most_values)
 
 
 def _columns(
-    X: Any, features: Sequence[Feature], kept: np.ndarray, coding: Categorical, is_sparse: bool
+    X: Any, features: Sequence[Feature], kept: np.ndarray, needs: Needs, is_sparse: bool
 ) -> np.ndarray:
     """(2, n_columns): the source and value of each output. Two values need only one column."""
     columns = []
     for source in kept.tolist():
         values = [_AS_IT_IS]
-        if coding == "onehot" and len(features[source].values) > 2:
-            seen = np.unique(_known_cells(X, source)).astype(int).tolist()
+        if needs.categorical == "onehot" and len(features[source].values) > 2:
+            seen = commonest_values(X, source, needs.most_values).tolist()
             # The first value is what a sparse row omits, so its indicator would be dense.
             values = [value for value in seen if value or not is_sparse] or [1]
         columns += [(source, value) for value in values]
     return np.array(columns, dtype=int).reshape(-1, 2).T
 
 
-def _known_cells(X: Any, column: int) -> np.ndarray:
-    cells = X[:, [column]].toarray().ravel() if sparse.issparse(X) else X[:, column]
-    return cells[~np.isnan(cells)]
-
-
-def _fills(dataset: Dataset, X: Any) -> np.ndarray:
-    """The mean or commonest value in X of each feature that is ever missing."""
-    fills = np.full(len(dataset.features), np.nan)
-    for column in _incomplete_columns(dataset):
-        known = _known_cells(X, column)
-        if not known.size:
-            fills[column] = 0
-        elif dataset.features[column].kind == "nominal":
-            fills[column] = np.bincount(known.astype(int)).argmax()
-        else:
-            fills[column] = known.mean()
-    return fills
-
-
-@lru_cache(maxsize=1)
-def _incomplete_columns(dataset: Dataset) -> np.ndarray:
-    X: Any = dataset.X
-    if sparse.issparse(X):
-        return np.unique(X.indices[np.isnan(X.data)])
-    return np.flatnonzero(np.isnan(X).any(axis=0))
-
-
-def _with_z_scores(encoder: Encoder, X: Any, is_scaled: np.ndarray) -> Encoder:
-    from sklearn.preprocessing import StandardScaler
-
-    if not is_scaled.any():
-        return encoder
-    with np.errstate(invalid="ignore", divide="ignore"):  # A column may have no known cell.
-        scaler = StandardScaler(with_mean=False).fit(encoder.to_numbers(X))
-    is_scaled = is_scaled & np.isfinite(scaler.scale_)
-    centre = np.where(is_scaled & (not encoder.sparse), scaler.mean_, 0.0)
-    return replace(encoder, centre=centre, scale=np.where(is_scaled, scaler.scale_, 1.0))
-
-
-@lru_cache(maxsize=64)
-def features_by_information(dataset: Dataset, split: Split, seed: int) -> np.ndarray:
-    """The features, best first, by mutual information with the class or summed over labels."""
-    X, y = dataset.X[split.train], dataset.y[split.train]
-    if not sparse.issparse(X):
-        X = np.where(np.isnan(X), _fills(dataset, X), X)
-    information = mutual_information(X, y, _is_nominal(dataset), seed)
-    return np.argsort(-information, kind="stable")
-
-
-def _is_nominal(dataset: Dataset) -> np.ndarray:
-    return np.array([feature.kind == "nominal" for feature in dataset.features])
-
-
-def forget_data() -> None:
-    for memory in (_incomplete_columns, features_by_information):
-        memory.cache_clear()
+def usual_values(features: Sequence[Feature], X: Any) -> np.ndarray:
+    """Each feature's mean or commonest value; 0 if it has no known cell."""
+    means = moments(X)[0]
+    # Of two values, the commoner is the nearer to the mean.
+    usual = np.where(are_nominal(features), means > 0.5, means)
+    for column, feature in enumerate(features):
+        if len(feature.values) > 2:
+            usual[column] = commonest_values(X, column, 1).sum()
+    return usual

@@ -1,6 +1,6 @@
 """Principal components as extra columns, along which a tree can cut at a slant."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,14 +27,11 @@ class Components(NamedTuple):
     def fit(cls, X: np.ndarray, takes_part: np.ndarray, count: int, seed: int) -> "Components":
         """Find the first `count` components of the chosen columns, or as many as there are."""
         from sklearn.decomposition import PCA
-        from sklearn.preprocessing import StandardScaler
 
-        with np.errstate(all="ignore"):  # A column may have no known cell, or enormous ones.
-            scaler = StandardScaler().fit(X)
-        takes_part = takes_part & np.isfinite(scaler.var_) & (scaler.var_ > 0)
-        if not takes_part.any():
+        mean, spread, varies = moments(X)
+        if not (takes_part := takes_part & varies).any():
             return cls.none(X.shape[1])
-        mean, spread = np.where(takes_part, [scaler.mean_, scaler.scale_], [[0.0], [1.0]])
+        mean, spread = np.where(takes_part, [mean, spread], [[0.0], [1.0]])
         z_scores = _z_scores(X, mean, spread)[:, takes_part]
         found = PCA(min(count, *z_scores.shape), random_state=seed).fit(z_scores)
         kept = found.components_[found.explained_variance_ratio_ > _LEAST_SHARE]
@@ -52,6 +49,18 @@ class Components(NamedTuple):
         """Share out each component's importance among the columns, by their part in it."""
         own, added = np.split(importances, [self.mean.size, self.mean.size + len(self.axes)])[:2]
         return own + added @ np.square(self.axes)
+
+
+def moments(X: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each column's mean (0 if it has none), its standard deviation, and whether that is usable."""
+    from sklearn.preprocessing import StandardScaler
+
+    if not X.shape[1]:
+        return np.empty(0), np.empty(0), np.empty(0, bool)
+    with np.errstate(all="ignore"):  # A column may have no known cell, or enormous ones.
+        scaler = StandardScaler(with_mean=False).fit(X)
+    mean = np.where(np.isfinite(scaler.mean_), scaler.mean_, 0.0)
+    return mean, scaler.scale_, np.isfinite(scaler.var_) & (scaler.var_ > 0)
 
 
 def _z_scores(X: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:

@@ -1,9 +1,26 @@
-"""Mutual information between each feature and the class, or summed over the labels."""
+"""Mutual information between each feature and the class, or summed over the labels.
+
+Number columns go to scikit-learn. Nominal and sparse ones are counted here, since it would take
+a call for each (word, label) pair of a text set: minutes a fold, for a fit of seconds.
+"""
 
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+
+from adaboost_bench.datasets import Feature
+from adaboost_bench.preprocessing.categories import are_nominal
+from adaboost_bench.preprocessing.encoding import usual_values
+
+
+def features_by_information(
+    features: tuple[Feature, ...], X: Any, y: np.ndarray, seed: int
+) -> np.ndarray:
+    """The features' positions, best first."""
+    if not sparse.issparse(X):
+        X = np.where(np.isnan(X), usual_values(features, X), X)
+    return np.argsort(-mutual_information(X, y, are_nominal(features), seed), kind="stable")
 
 
 def mutual_information(X: Any, y: np.ndarray, is_nominal: np.ndarray, seed: int) -> np.ndarray:

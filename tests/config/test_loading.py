@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adaboost_bench.config.loading import load_config, shipped_configs
+from adaboost_bench.config.loading import load_config, select_models, shipped_configs
 from adaboost_bench.config.sweep import settings as sweep_settings
 from adaboost_bench.errors import InputError
 from adaboost_bench.experiment.preflight import check_models
@@ -107,6 +107,21 @@ REFUSALS = {
     BASE + "description: &a [*a]": "100,000 nodes",
     "dataset: {path: a.csv, tagret: y}\nalgorithm: svm": "Did you mean 'target'?",
     "dataset: [iris, iris]\nalgorithm: svm": "two are called 'iris'",
+    BASE + "decide: 1": "decide: give a probability between 0 and 1",
+    BASE + "decide: roc_auc": "does not depend on the answers",
+    BASE + "decide: kapa": "Did you mean 'kappa'?",
+    BASE + "decide: {cost: {a: {b: 1}}}": "Did you mean 'costs'?",
+    BASE + "decide: {costs: {a: {b: lots}}}": "decide.costs.a.b: ",
+    BASE + "preprocess: {label_noise: 10}": "preprocess.label_noise: ",
+    BASE + "evaluation: {test_size: 0.2, test_after: 9}": "not both",
+    BASE + "evaluation: {per_dataset: {irs: {folds: 2}}}": "Did you mean 'iris'?",
+    BASE + "evaluation: {test_size: 0, per_dataset: {iris: {folds: 0}}}": "no row would be held",
+    BASE + "published: {per_dataset: {iris: {svm: {}}}}": "no model is named 'svm'",
+    BASE + "published: {per_dataset: {iris: {decision_tree: {test: 1}}}}": "for each of accuracy",
+    BASE + "baselines: [{model: bagging, tune: {estimator.max_depth: [1]}}]": "to be an entry",
+    BASE + "baselines: [{model: svm, tune: {preprocess.label_noise: [0]}}]": "cannot be tuned",
+    BASE + "baselines: [{model: svm, tune: {preprocess.top_features: [0]}}]": "or equal to 1",
+    BASE + "baselines: [{model: bagging, tune: {estimator__model: ['os:system']}}]": "--import os",
     BOMB: "100,000 nodes",
     "[" * 5000: "nested too deeply",
     "#" * 1_000_001: "at most 1 MB",
@@ -174,12 +189,11 @@ def test_set_on_one_entry_leaves_its_alias_alone(load):
 
 
 def test_only_and_skip():
-    assert load_config(FULL, only=["svm", "rf.1"], skip=["svm"]).left_out == [
-        "decision_tree",
-        "svm",
-    ]
+    configs = [load_config(FULL), load_config({"dataset": "iris", "algorithm": "knn"})]
+    narrowed = select_models(configs, only=["svm", "rf.1"], skip=["svm"])
+    assert [config.left_out for config in narrowed] == [["decision_tree", "svm"], ["knn"]]
     with pytest.raises(InputError, match=r"--skip.*Did you mean 'svm'"):
-        load_config(FULL, skip=["svn"])
+        select_models(configs, only=[], skip=["svn"])
 
 
 def test_shipped_configs_go_by_their_bare_names(tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 import pytest
 
-from adaboost_bench.evaluation import fold
+from adaboost_bench.evaluation import trials
 from tests.experiment.helpers import mixed_file, run
 
 FRESH = {"cache": "off"}
@@ -8,13 +8,13 @@ FRESH = {"cache": "off"}
 
 @pytest.fixture
 def fitted_models(monkeypatch):
-    names, real_fit = [], fold.fit
+    names, real_fit = [], trials.fit
 
     def noting(recipe, *arguments):
         names.append(recipe.model_name)
         return real_fit(recipe, *arguments)
 
-    monkeypatch.setattr(fold, "fit", noting)
+    monkeypatch.setattr(trials, "fit", noting)
     return names
 
 

@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 from adaboost_bench import files
-from adaboost_bench.evaluation import tasks
+from adaboost_bench.config.loading import load_config
+from adaboost_bench.evaluation import versions
 from adaboost_bench.experiment.cache import cache_usage, clear_cache
+from adaboost_bench.experiment.runner import run_experiment
 from tests.experiment.helpers import mixed_file, run
 
 
@@ -38,6 +40,10 @@ def test_only_what_is_new_is_fitted():
         {"algorithm": {"model": "decision_tree", "tune": {"max_depth": [2]}}},
         {"preprocess": {"class_weight": "balanced"}},
         {"evaluation": {"seed": 1, "fold_seed": 42}},
+        {"preprocess": {"label_noise": 0.1}},
+        {"preprocess": {"train_share": 0.5}},
+        {"decide": "f1"},
+        {"evaluation": {"test_after": 150}},
         {"evaluation": {"fold_seed": 1}},
         {"evaluation": {"test_size": 0.3}},
         {"evaluation": {"stratify_folds": False}},
@@ -54,21 +60,40 @@ def test_changed_data_or_software_refits(tmp_path, monkeypatch):
     run(data)
     assert run(data | {"positive": "no"}).n_reused == 0
     assert run(mixed_file(tmp_path, seed=1)).n_reused == 0
-    monkeypatch.setitem(tasks.versions(), "numpy", "0")
+    monkeypatch.setitem(versions.versions(), "numpy", "0")
     assert run(data).n_reused == 0
 
 
 def test_an_edit_to_the_source_changes_its_version(tmp_path, monkeypatch):
     copy = shutil.copytree(
-        Path(tasks.__file__).parents[1],
+        Path(versions.__file__).parents[1],
         tmp_path / "copy",
         ignore=shutil.ignore_patterns("__pycache__"),
     )
-    monkeypatch.setattr(tasks, "__file__", str(copy / "evaluation" / "tasks.py"))
-    before = tasks.versions.__wrapped__()
+    monkeypatch.setattr(versions, "__file__", str(copy / "evaluation" / "versions.py"))
+    before = versions.versions.__wrapped__()
     with (copy / "trees" / "__init__.py").open("a") as file:
         file.write("#")
-    assert tasks.versions.__wrapped__() != before
+    assert versions.versions.__wrapped__() != before
+
+
+def test_a_users_own_model_is_never_stale(tmp_path, monkeypatch):
+    (tmp_path / "own_model.py").write_text(
+        "from own_depth import DEPTH\nfrom sklearn.tree import DecisionTreeClassifier\n"
+        "class Tree(DecisionTreeClassifier):\n"
+        "    def fit(self, X, y):\n"
+        "        self.max_depth = DEPTH\n"
+        "        return super().fit(X, y)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "own_depth.py").write_text("DEPTH = 1")
+    written = {"dataset": "iris", "algorithm": "own_model:Tree", "baselines": "knn"}
+    config = load_config(written, imports=["own_model"])
+    stumps = run_experiment(config, jobs=1)
+    monkeypatch.setattr(sys.modules["own_model"], "DEPTH", 9)
+    trees = run_experiment(config, jobs=1)
+    assert reused(trees) == {"knn"}
+    assert stumps.summary["mean"][0] < 0.7 < trees.summary["mean"][0]
 
 
 def test_damaged_entries_are_refitted():

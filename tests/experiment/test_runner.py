@@ -13,7 +13,6 @@ from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
 
 from adaboost_bench.config.loading import load_config
-from adaboost_bench.config.template import default_config, default_config_text
 from adaboost_bench.datasets import DatasetSpec, load_dataset
 from adaboost_bench.errors import InputError
 from adaboost_bench.experiment.runner import run_experiment
@@ -199,7 +198,7 @@ def test_the_first_fit_is_diagnosed(tmp_path, model, labels):
     results = run(data, entry, preprocess={"multilabel": "per_label"}, evaluation={"folds": 2})
     first, found = results.fits[0], results.fits[0].diagnostics
     assert (first.failure, results.fits[1].diagnostics) == (None, None)
-    assert sum(found.importances.values()) == pytest.approx(1)
+    assert "a" in list(found.importances)[: 3 if labels else 1]
     assert set(found.importances) <= {"a", "b", "c", "colour"}
     assert list(found.label_f1) == ["wet", "cold", "dark"] * labels
     if labels and not MODELS[model].takes_label_sets:
@@ -211,16 +210,3 @@ def test_the_first_fit_is_diagnosed(tmp_path, model, labels):
     if not labels:
         in_file = mixed_frame().y[[row.line - 2 for row in found.heaviest_rows]]
         assert [row.label for row in found.heaviest_rows] == in_file.tolist()
-
-
-def test_the_default_config_is_its_printed_text_whatever_the_names(tmp_path):
-    target, path = 'y: "#é" [1]', tmp_path / "it's here.csv"
-    mixed_frame().rename(columns={"y": target}).to_csv(path, index=False)
-    (tmp_path / "saved.yaml").write_text(
-        default_config_text(path, [target], ["dataset.drop=[wet, cold]"]), "utf-8"
-    )
-    saved = load_config(tmp_path / "saved.yaml")
-    direct = load_config(default_config(path, [target], ["dataset.drop=[wet, cold]"]))
-    assert saved.model_dump() == direct.model_dump()
-    assert (saved.dataset[0].target, saved.dataset[0].drop) == ((target,), ("wet", "cold"))
-    assert (saved.name, saved.algorithm[0].model) == ("it's here", "adaboost_mh")

@@ -4,7 +4,7 @@ from scipy import sparse
 from sklearn import svm
 from sklearn.datasets import make_classification
 
-from adaboost_bench.models.svm import SVC
+from adaboost_bench.models.svm import MatrixSVC as SVC
 
 
 @pytest.mark.parametrize("n_classes", [2, 3, 6])

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.decomposition import PCA
@@ -11,19 +12,20 @@ from sklearn.preprocessing import StandardScaler
 from adaboost_bench.datasets import Feature
 from adaboost_bench.errors import InputError
 from adaboost_bench.evaluation.splits import Split
-from adaboost_bench.preprocessing.encoding import Needs, fit_encoder, require_room
+from adaboost_bench.evaluation.trials import _prepare
+from adaboost_bench.preprocessing.encoding import Needs, require_room
 from adaboost_bench.preprocessing.pca import Components
 from tests.experiment.helpers import make_dataset
 
 nan = np.nan
 PLAIN = Needs(categorical="onehot", scale=False, impute=False, sparse=False, top_features=None)
-COLOUR = Feature("colour", "nominal", ("red", "green", "blue", "pink"))
+COLOUR = Feature("colour", "nominal", ("red", "green", "blue", "pink"), declared=True)
 
 
 def encode(X, n_train, features=None, y=None, **needs):
     dataset = make_dataset(X, np.arange(X.shape[0]) % 2 if y is None else y, features)
-    split = Split({"train": np.arange(n_train)})
-    return fit_encoder(dataset, split, replace(PLAIN, **needs), seed=0).transform(X)
+    split = Split({"train": np.arange(n_train), "test": np.arange(n_train, X.shape[0])})
+    return _prepare(dataset, split, replace(PLAIN, **needs), seed=0)[2]
 
 
 def test_imputing_and_z_scores_equal_scikit_learns_on_the_training_rows():
@@ -86,6 +88,40 @@ def test_one_hot_knows_only_the_values_of_the_training_rows(impute, gap):
     X = np.array([[0], [2], [2], [1], [3], [nan]])
     expected = [[1, 0, 0], [0, 0, 1], [0, 0, 1], [0, 1, 0], [0, 0, 0], gap]
     np.testing.assert_array_equal(encode(X, 4, [COLOUR], impute=impute, scale=True), expected)
+
+
+def test_a_new_value_is_not_taken_for_the_commonest_as_a_gap_is():
+    X, undeclared = np.array([[0], [2], [2], [1], [nan], [3]]), replace(COLOUR, declared=False)
+    coded = encode(X, 4, [undeclared], impute=True)
+    np.testing.assert_array_equal(coded[4:], [[0, 0, 1], [0, 0, 0]])
+
+
+@pytest.mark.parametrize("categorical", ["nominal", "codes", "onehot", "ordinal"])
+def test_undeclared_values_are_those_of_the_training_rows(categorical):
+    # Without "n/k" the values are all numbers, and so sort by size.
+    whole, alone = Feature("x", "nominal", ("10", "9", "n/k")), Feature("x", "nominal", ("9", "10"))
+    found = encode(np.array([[0.0], [1], [1], [2]]), 3, [whole], categorical=categorical)
+    expected = encode(np.array([[1], [0], [0], [nan]]), 3, [alone], categorical=categorical)
+    pd.testing.assert_frame_equal(pd.DataFrame(found), pd.DataFrame(expected))
+
+
+def test_many_values_are_capped_or_sparse():
+    codes = np.r_[np.arange(300), [7] * 5, [250] * 3, nan].astype(float)
+    X = np.column_stack([codes, np.arange(309.0)])
+    features = [Feature("postcode", "nominal", tuple(map(str, range(300)))), Feature("x")]
+    is_commonest = (codes == 7) | np.isnan(codes)
+    capped = encode(X, 308, features, most_values=2, impute=True)
+    np.testing.assert_array_equal(capped, np.column_stack([is_commonest, codes == 250, X[:, 1]]))
+    as_codes = encode(X, 308, features, categorical="codes", most_values=2)[0].cat.codes
+    np.testing.assert_array_equal(as_codes, np.select([codes == 7, codes == 250], [0, 1], -1))
+    spread = encode(X, 308, features, impute=True, sparse=True)
+    np.testing.assert_array_equal(spread.toarray(), encode(X, 308, features, impute=True)[:, 1:])
+
+
+def test_a_sparse_gap_stays_a_gap_in_every_indicator():
+    X = np.array([[0, 5], [1, 0], [2, 0], [3, 1], [nan, 2]])
+    coded = encode(sparse.csr_array(X), 5, [COLOUR, Feature("x")], sparse=True)
+    np.testing.assert_array_equal(coded.toarray(), encode(X, 5, [COLOUR, Feature("x")])[:, 1:])
 
 
 def test_ordinal_codes_go_by_sorted_value():

@@ -1,0 +1,143 @@
+"""Baselines for a run with no config, limited so that none takes much longer than the booster.
+
+The limits depend on the data's shape alone, so a run is the same on every machine. The seconds
+here are rough costs of one fit on one core, and only their ratios matter.
+"""
+
+from dataclasses import dataclass, field
+from math import log2, sqrt
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from adaboost_bench import datasets
+
+_TRAINING_SHARE = 0.64  # Four of five folds of four fifths.
+_FEWEST_ROWS = 500
+_FEWEST_ROWS_A_CLASS = 10
+_MOST_DENSE_CELLS = 50_000_000
+_MOST_INDICATORS = 100
+
+
+@dataclass
+class Baselines:
+    """The entries, and a phrase for each that was limited or left out."""
+
+    entries: list[dict[str, Any]] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)
+
+    def add(self, model: str, *limits: tuple[dict[str, Any], str] | None) -> None:
+        entry: dict[str, Any] = {"model": model}
+        for keys, _ in filter(None, limits):
+            for key, value in keys.items():
+                entry[key] = entry.get(key, {}) | value if isinstance(value, dict) else value
+        self.entries.append(entry)
+        if phrases := [phrase for _, phrase in filter(None, limits) if phrase]:
+            self.limits.append(f"{model} has {' and '.join(phrases)}")
+
+    def leave_out(self, model: str) -> None:
+        self.limits.append(f"{model} is left out")
+
+    @property
+    def notice(self) -> str:
+        return (self.limits and f"To suit the data's size, {'; '.join(self.limits)}.") or ""
+
+
+class _Shape:
+    """One training fold. A label set is `n_labels` problems of two classes."""
+
+    def __init__(self, dataset: "datasets.Dataset") -> None:
+        counts = np.array(list(dataset.class_counts.values()))
+        self.dataset, self.n_rows = dataset, max(_TRAINING_SHARE * len(dataset.y), 2)
+        self.n_features = dataset.X.shape[1]
+        self.n_stored = dataset.X.size / len(dataset.y)  # Cells a row; fewer if it is sparse.
+        self.n_indicators = sum(n for each in dataset.features if (n := len(each.values)) > 2)
+        self.n_labels = len(counts) if dataset.is_multilabel else 1
+        self.n_classes = 2 if dataset.is_multilabel else np.count_nonzero(counts)
+        self.n_scores = self.n_labels * (self.n_classes if self.n_classes > 2 else 1)
+        self.rarest = counts[counts > 0].min(initial=len(dataset.y))
+        booster = 1e-6 * self.n_rows * (self.n_stored + 10) * sqrt(self.n_scores)
+        self.seconds = 0.2 + 0.4 * booster
+        self.fewest_rows = max(_FEWEST_ROWS, _FEWEST_ROWS_A_CLASS * self.n_classes)
+
+    def share_within(self, seconds: float, allowed: float) -> float:
+        """The share of the rows with which a fit of so many seconds takes only those allowed."""
+        return min(float(f"{max(allowed / seconds, self.fewest_rows / self.n_rows):.1g}"), 1.0)
+
+    def tree_seconds(self, n_cells_a_row: float) -> float:
+        """To grow one full tree for each label."""
+        by_classes = 1 + self.n_classes / 20
+        cells = self.n_rows * log2(self.n_rows) * n_cells_a_row
+        return self.n_labels * (1e-3 + 25e-9 * cells * by_classes)
+
+
+def suitable_baselines(dataset: "datasets.Dataset", need_probabilities: bool) -> Baselines:
+    shape, found = _Shape(dataset), Baselines()
+    width = shape.n_stored + min(shape.n_indicators, _MOST_INDICATORS)
+    linear = 60e-9 * shape.n_rows * shape.n_scores * (1.5 * width + 30)
+    _add_on_a_share(found, shape, "logistic_regression", linear)
+    codes = None
+    if shape.n_indicators > _MOST_INDICATORS:
+        codes = {"preprocess": {"categorical": "ordinal"}}, "nominal columns as ordinal codes"
+    _add_on_a_share(found, shape, "decision_tree", shape.tree_seconds(width), codes)
+    _add_forest(found, shape, codes)
+    _add_histogram_boosting(found, shape)
+    svm = 2e-9 * shape.n_rows**2 * (width + 20) * shape.n_labels
+    if svm > 2 * shape.seconds:
+        found.leave_out("svm")
+    elif not need_probabilities:
+        found.add("svm")
+    return found
+
+
+def _on_a_share(share: float) -> tuple[dict[str, Any], str] | None:
+    if share == 1:
+        return None
+    return {"preprocess": {"train_share": share}}, f"{100 * share:g}% of the training rows"
+
+
+def _add_on_a_share(
+    found: Baselines, shape: _Shape, model: str, seconds: float, *limits: Any
+) -> None:
+    share = shape.share_within(seconds, shape.seconds)
+    if seconds * share > 3 * shape.seconds:
+        found.leave_out(model)
+    else:
+        found.add(model, _on_a_share(share), *limits)
+
+
+def _add_forest(found: Baselines, shape: _Shape, codes: Any) -> None:
+    """Fewer trees come first, and then fewer rows for each tree."""
+    a_tree = shape.tree_seconds(0.6 * sqrt(shape.n_features))
+    n_trees = int(np.clip(round(2 * shape.seconds / a_tree, -1), 30, 100))
+    share = shape.share_within(n_trees * a_tree, 2 * shape.seconds)
+    if n_trees * max(a_tree * share, 1e-3 * shape.n_labels) > 4 * shape.seconds:
+        found.leave_out("random_forest")
+        return
+    trees = ({"n_estimators": n_trees}, f"{n_trees} trees") if n_trees < 100 else None
+    rows = ({"max_samples": share}, f"{100 * share:g}% of the rows for each") if share < 1 else None
+    found.add("random_forest", trees, rows, codes)
+
+
+def _add_histogram_boosting(found: Baselines, shape: _Shape) -> None:
+    """It is the strongest rival, so it gets the most time, and only memory leaves it out."""
+    dataset, allowed = shape.dataset, 4 * shape.seconds
+    if sparse.issparse(dataset.X) and len(dataset.y) * shape.n_features > _MOST_DENSE_CELLS:
+        found.leave_out("hist_gradient_boosting")
+        return
+    n_leaves = min(shape.n_rows / 30, 31)
+    searching = n_leaves * (4e-5 + 2e-6 * shape.n_features) * shape.n_scores
+    summing = 3e-9 * shape.n_rows * (shape.n_features + 15) * shape.n_scores
+    n_rounds = int(np.clip(round(allowed / (searching + summing), -1), 10, 100))
+    share = shape.share_within(n_rounds * summing, allowed)
+    rounds = None
+    if n_rounds < 100:
+        # With many classes, longer steps overshoot.
+        rate = 0.2 if n_rounds <= 50 and shape.n_classes <= 10 else 0.1
+        rounds = {"max_iter": n_rounds, "learning_rate": rate}, f"{n_rounds} rounds"
+    # Its own hold-out, above 10,000 rows, ignores groups and time and fails on a class of one row.
+    are_related = dataset.groups is not None or dataset.order is not None
+    can_hold_out = shape.n_rows < 9_000 or not (are_related or shape.rarest * share < 20)
+    stopping = None if can_hold_out else ({"early_stopping": False}, "")
+    found.add("hist_gradient_boosting", rounds, _on_a_share(share), stopping)

@@ -1,0 +1,162 @@
+"""Fitting one recipe's estimator: the input that it needs, its target, weights and groups."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from adaboost_bench.datasets import Dataset
+from adaboost_bench.errors import InputError, suggestion
+from adaboost_bench.evaluation.recipe import Recipe
+from adaboost_bench.models.adapter import Fitted
+from adaboost_bench.models.registry import build
+from adaboost_bench.preprocessing.encoding import MOST_DENSE_INDICATORS, Categorical, Needs
+
+
+def needs_of(recipe: Recipe, estimator: Any, dataset: Dataset) -> Needs:
+    from sklearn.utils import get_tags
+
+    asked, model, takes = recipe.preprocess, recipe.model, get_tags(estimator).input_tags
+    takes_gaps = takes.allow_nan and (model.is_ours or not sparse.issparse(dataset.X))
+    categorical, most_values = (
+        _automatic_coding(recipe, estimator, dataset, takes.sparse)
+        if asked.categorical == "auto"
+        else (asked.categorical, None)
+    )
+    return Needs(
+        categorical=categorical,
+        scale=asked.scale == "zscore" or (asked.scale == "auto" and recipe.needs_z_scores),
+        impute=not takes_gaps,
+        sparse=takes.sparse,
+        top_features=asked.top_features,
+        extra_components=asked.extra_components,
+        most_values=most_values,
+    )
+
+
+def _automatic_coding(
+    recipe: Recipe, estimator: Any, dataset: Dataset, takes_sparse: bool
+) -> tuple[Categorical, int | None]:
+    """The coding of nominal columns, and how many values of one the model can tell apart."""
+    if _uses_c45(estimator):
+        return "nominal", None
+    # Two values are one column in any coding, and sparse data has to stay sparse.
+    if sparse.issparse(dataset.X) or all(len(each.values) <= 2 for each in dataset.features):
+        return "onehot", None
+    if _is_wholly_ours(estimator):
+        return "nominal", None
+    if recipe.model.takes_codes and recipe.preprocess.multilabel != "pt5":
+        # scikit-learn's histograms have a bin for each value.
+        return "codes", getattr(estimator, "max_bins", None)
+    # Linear models and kernels are quick on sparse indicators. Trees are not.
+    if recipe.needs_z_scores and takes_sparse and not recipe.preprocess.extra_components:
+        return "onehot", None
+    return "onehot", MOST_DENSE_INDICATORS
+
+
+def _uses_c45(estimator: Any) -> bool:
+    return bool(getattr(estimator, "uses_c45", False))
+
+
+def _is_wholly_ours(estimator: Any) -> bool:
+    """Another library's classifier inside our booster would take codes for amounts."""
+    inner = getattr(estimator, "estimator", "")
+    bases = (base.__module__ for base in type(estimator).__mro__)
+    is_ours = any(module.startswith("adaboost_bench.boosting") for module in bases)
+    return is_ours and (isinstance(inner, str) or _is_wholly_ours(inner))
+
+
+def fit(recipe: Recipe, dataset: Dataset, rows: np.ndarray, X: Any, seed: int) -> Fitted:
+    """Fit to `X`, which holds the given rows as the recipe's preprocessing leaves them."""
+    y, n_classes = dataset.y[rows], len(dataset.classes)
+    known = np.arange(n_classes)
+    relations = {"groups": dataset.groups, "order": dataset.order}
+    relations = {name: values[rows] for name, values in relations.items() if values is not None}
+
+    def fit_label(column: np.ndarray) -> Any:
+        if column.min() == column.max():
+            return int(column[0])
+        estimator = build(recipe.model_name, recipe.parameters, seed)
+        weights = sample_weights(recipe, dataset, rows, column)
+        return _fit_estimator(estimator, X, column, weights, relations, seed)
+
+    if recipe.preprocess.multilabel == "per_label":
+        return Fitted([fit_label(column) for column in y.T], known, n_classes, True, True)
+    estimator, target = build(recipe.model_name, recipe.parameters, seed), y
+    if recipe.preprocess.multilabel == "pt5":
+        from adaboost_bench.boosting import PT5
+
+        estimator = PT5(estimator)
+    elif not dataset.is_multilabel:
+        if _uses_c45(estimator):  # Declared classes count in C4.5's rules, even with no row.
+            target = pd.Categorical.from_codes(y, known)
+        else:
+            known, target = np.unique(y, return_inverse=True)
+        if isinstance(by_name := recipe.parameters.get("class_weight"), dict):
+            by_code = weights_by_class(by_name, dataset.classes)[known]
+            estimator.set_params(class_weight=dict(enumerate(by_code.tolist())))
+    _fit_estimator(estimator, X, target, sample_weights(recipe, dataset, rows, y), relations, seed)
+    return Fitted([estimator], known, n_classes, dataset.is_multilabel, False)
+
+
+def sample_weights(
+    recipe: Recipe, dataset: Dataset, rows: np.ndarray, y: np.ndarray
+) -> np.ndarray | None:
+    """The rows' own weights times their classes'. `y` is their classes, or one label's column."""
+    from sklearn.utils.class_weight import compute_class_weight
+
+    asked = recipe.preprocess.class_weight
+    own = None if dataset.weights is None else dataset.weights[rows]
+    if asked == "none":
+        return own
+    if isinstance(asked, dict):
+        by_class = weights_by_class(asked, weighed_classes(dataset))
+    else:
+        counts = np.ones(len(y), bool) if own is None else own > 0
+        classes, by_class = np.unique(y[counts]), np.zeros(y.max() + 1)
+        by_class[classes] = compute_class_weight(
+            asked, classes=classes, y=y[counts], sample_weight=None if own is None else own[counts]
+        )
+    return by_class[y] if own is None else by_class[y] * own
+
+
+def weighed_classes(dataset: Dataset) -> tuple[str, ...]:
+    """The names that class weights and costs go by. For label sets, a label's absence is 0."""
+    return ("0", "1") if dataset.is_multilabel else dataset.classes
+
+
+def class_index(name: str, classes: tuple[str, ...], key: str) -> int:
+    if name not in classes:
+        raise InputError(f"{key}: there is no class {name!r}. {suggestion(name, classes)}")
+    return classes.index(name)
+
+
+def weights_by_class(by_name: dict[str, float], classes: tuple[str, ...]) -> np.ndarray:
+    """A class that is not named weighs 1."""
+    weights = np.ones(len(classes))
+    for name, weight in by_name.items():
+        weights[class_index(name, classes, "class_weight")] = weight
+    return weights
+
+
+def _fit_estimator(
+    estimator: Any, X: Any, y: Any, weights: np.ndarray | None, relations: dict, seed: int
+) -> Any:
+    """Pass on the groups and order in `relations`, for the estimator's own inner splits."""
+    from sklearn.utils.validation import has_fit_parameter
+
+    from adaboost_bench.sklearn_private import safe_indexing
+
+    extras = {key: value for key, value in relations.items() if has_fit_parameter(estimator, key)}
+    weighed = estimator.estimator if type(estimator).__name__ == "PT5" else estimator
+    if weights is not None and has_fit_parameter(weighed, "sample_weight"):
+        extras["sample_weight"] = weights
+    elif weights is not None:
+        warnings.warn("it takes no weights, so its rows were resampled by weight", stacklevel=1)
+        drawn = np.random.default_rng(seed).choice(len(y), len(y), p=weights / weights.sum())
+        X, y = safe_indexing(X, drawn), y[drawn]
+        extras = {key: value[drawn] for key, value in extras.items()}
+    estimator.fit(X, y, **extras)
+    return estimator

@@ -1,0 +1,100 @@
+"""Which columns a model relies on: how much worse it does on held-out rows with one shuffled.
+
+A tree's own importances reward a column for having many places to cut, so pure noise can lead
+them. Here they only help to shortlist the columns of a wide table.
+"""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from adaboost_bench.evaluation.trials import Trial
+from adaboost_bench.metrics import Answers, accuracy
+
+_MOST_FEATURES = 40
+_MOST_SHUFFLES = 5
+_FEWEST_ROWS = 100
+# What all the shuffles together may put through the model.
+_MOST_ROWS = 20_000
+_MOST_CELLS = 10_000_000
+_MOST_SCORES = 400_000
+
+
+def permutation_importances(trial: Trial, seed: int) -> tuple[str, dict[str, float]]:
+    """The metric, and by feature how far it falls, largest first."""
+    if not len(columns := _shortlist(trial)):
+        return "", {}
+    random, fitted = np.random.default_rng(seed), trial.fitted
+    budget = min(_MOST_ROWS, _MOST_CELLS // trial.X.shape[1], _MOST_SCORES // fitted.n_classes)
+    truth = trial.dataset.y[trial.split.parts[trial.held_out]]
+    n_rows = min(max(budget // len(columns), _FEWEST_ROWS), _MOST_SHUFFLES * len(truth))
+    rows = _sample(truth, n_rows, random)
+    cells, truth = trial.cells[trial.split.slices[trial.held_out]], truth[rows]
+    sample, donors = cells[rows], cells[random.integers(cells.shape[0], size=len(rows))]
+    # One call, because many models spend longer on a call than on a few hundred rows.
+    stack = sparse.vstack if sparse.issparse(cells) else np.vstack
+    X = stack([sample, *(_with_column(sample, donors, column) for column in columns)])
+    metric, (whole, *shuffled) = _scores(trial, trial.encoder.transform(X), truth)
+    names = (trial.encoder.features[column].name for column in columns)
+    falls = {name: float(whole - each) for name, each in zip(names, shuffled, strict=True)}
+    largest_first = sorted(falls, key=falls.__getitem__, reverse=True)
+    return metric, {name: falls[name] for name in largest_first if falls[name] > 0}
+
+
+def _sample(truth: np.ndarray, n_rows: int, random: np.random.Generator) -> np.ndarray:
+    """Take from each class in turn, so that a rare one is there. Few rows are taken repeatedly."""
+    shuffled = random.permutation(len(truth))
+    if truth.ndim == 1 and n_rows < len(truth):
+        turn = np.empty(len(truth))
+        for each in np.unique(truth):
+            is_member = truth[shuffled] == each
+            turn[is_member] = np.arange(is_member.sum())
+        shuffled = shuffled[np.argsort(turn, kind="stable")]
+    return np.resize(shuffled, n_rows)
+
+
+def _with_column(cells: Any, donors: Any, column: int) -> Any:
+    stack = sparse.hstack if sparse.issparse(cells) else np.hstack
+    return stack([cells[:, :column], donors[:, [column]], cells[:, column + 1 :]])
+
+
+def _scores(trial: Trial, X: Any, truth: np.ndarray) -> tuple[str, list[float]]:
+    """Score each block of rows. AUC sees a change that is too small to alter an answer."""
+    from sklearn.metrics import roc_auc_score
+
+    fitted, n_blocks = trial.fitted, X.shape[0] // len(truth)
+    answers = Answers(truth, truth, fitted.n_classes, trial.dataset.positive)
+    has_scores = fitted.offers("decision_function") or fitted.offers("predict_proba")
+    if has_scores and np.ptp(answers.pooled(answers.relevant)[0].astype(int)):
+        blocks = np.split(fitted.scores(X), n_blocks)
+        return "roc_auc", [roc_auc_score(*answers.pooled(block)) for block in blocks]
+    blocks = np.split(fitted.predict(X), n_blocks)
+    return "accuracy", [accuracy(Answers(truth, block, fitted.n_classes)) for block in blocks]
+
+
+def _shortlist(trial: Trial) -> np.ndarray:
+    """The features in use; of too many, those that stand out in the training rows."""
+    encoder = trial.encoder
+    if len(used := np.unique(encoder.source)) <= _MOST_FEATURES:
+        return used
+    own = [getattr(each, "feature_importances_", None) for each in trial.fitted.estimators]
+    if by_column := [values for values in own if values is not None]:
+        credit = np.bincount(encoder.source, encoder.components.credit(np.sum(by_column, axis=0)))
+    else:
+        credit = _association(trial)
+    return used[np.argsort(-credit[used], kind="stable")[:_MOST_FEATURES]]
+
+
+def _association(trial: Trial) -> np.ndarray:
+    """Each feature's largest F statistic over the classes, or over the first labels."""
+    from sklearn.feature_selection import f_classif
+
+    n_rows = max(_MOST_CELLS // 10 // trial.cells.shape[1], 10 * _FEWEST_ROWS)
+    rows = np.arange(0, len(trial.split.train), -(-len(trial.split.train) // n_rows))
+    X, y = trial.cells[rows].copy(), trial.dataset.y[trial.split.train[rows]]
+    np.nan_to_num(X.data if sparse.issparse(X) else X, copy=False)
+    targets = y.reshape(len(y), -1).T[:_MOST_FEATURES]
+    with warnings.catch_warnings(action="ignore"):  # A constant column or label has none.
+        return np.nan_to_num([f_classif(X, target)[0] for target in targets]).max(axis=0)

@@ -1,0 +1,101 @@
+"""The record of one model on one split. It is plain data, so that the cache can hold it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Points:
+    """A line to draw."""
+
+    x: list[float]
+    y: list[float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LossCurve:
+    """A booster's loss after each of `rounds`, beside the theoretical bound on `train`.
+
+    loss : "error", "hamming_loss" or "ranking_loss".
+    weighted : whether `train` is weighted by the class weights, as its bound is.
+    bound : NaN where none holds.
+    """
+
+    loss: str
+    weighted: bool
+    rounds: list[int]
+    train: list[float]
+    held_out: list[float]
+    bound: list[float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeavyRow:
+    """A training row that boosting found hard. `weight` is 1 for a row of average weight."""
+
+    line: int
+    label: str
+    predicted: str
+    weight: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnostics:
+    """A closer look at one fit. A part that the model or the data does not have is empty.
+
+    split : the held-out rows that were looked at, "validate" or "test".
+    confusion : counts by [true class][predicted class], in the order of `DataSummary.classes`.
+    label_f1 : F1 by label, for label sets.
+    importances : how far `importance_metric` falls on `split` when a column of the user's file
+        is shuffled. The largest come first, and those that do not lower it are left out.
+    roc, precision_recall, reliability : the true by the false positive rate, precision by recall,
+        and the share that is true by the mean probability. They are about the positive class of
+        two, and otherwise about all (row, class) pairs together.
+    margins : for "train" and `split`, the 0th, 1st, ... 100th percentile of the margins.
+    heaviest_rows : at most 20, heaviest first.
+    """
+
+    split: str
+    confusion: list[list[int]] = field(default_factory=list)
+    label_f1: dict[str, float] = field(default_factory=dict)
+    importances: dict[str, float] = field(default_factory=dict)
+    importance_metric: str = ""
+    roc: Points | None = None
+    precision_recall: Points | None = None
+    reliability: Points | None = None
+    curve: LossCurve | None = None
+    margins: dict[str, list[float]] = field(default_factory=dict)
+    heaviest_rows: list[HeavyRow] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Outcome:
+    """What came of fitting one model on one split. If `failure` is set, the rest is empty.
+
+    sizes : rows by split name. scores : by split name, then metric.
+    one_class : the model gave one and the same answer for every row.
+    rounds, stop_reason, stop_explanation : for boosters.
+    failed_first_round : boosting stopped in round 1 with too large an error.
+    tuned : the parameters that `tune` chose.
+    choices : what a model that sets itself up, as AutoBoost does, chose.
+    decision : how `decide` turned probabilities into answers, in words.
+    by_round : for boosters, the error by round on "train" and on the first held-out split.
+    diagnostics : only for the first fold of the first repeat, and not in sweeps.
+    """
+
+    failure: str | None = None
+    sizes: dict[str, int] = field(default_factory=dict)
+    scores: dict[str, dict[str, float]] = field(default_factory=dict)
+    fit_seconds: float = 0.0
+    predict_seconds: float = 0.0
+    one_class: bool = False
+    rounds: int | None = None
+    stop_reason: str | None = None
+    stop_explanation: str | None = None
+    failed_first_round: bool = False
+    tuned: dict[str, Any] = field(default_factory=dict)
+    choices: dict[str, Any] = field(default_factory=dict)
+    decision: str | None = None
+    by_round: dict[str, Points] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    diagnostics: Diagnostics | None = None

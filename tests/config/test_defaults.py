@@ -1,0 +1,107 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import adaboost_bench
+from adaboost_bench import datasets
+from adaboost_bench.config.baselines import suitable_baselines
+from adaboost_bench.config.defaults import DEFAULT_MODEL, default_config
+from adaboost_bench.config.loading import load_config
+from adaboost_bench.config.template import default_config_text
+from adaboost_bench.datasets import Feature
+from adaboost_bench.errors import InputError
+from adaboost_bench.experiment.preflight import check_models
+from tests.experiment.helpers import make_dataset, mixed_frame
+
+QUICK = {"only": "decision_tree", "overrides": "evaluation.folds=2"}
+
+
+def test_it_is_its_printed_text_whatever_the_names(tmp_path):
+    target, path = 'y: "#é" [1]', tmp_path / "it's here.csv"
+    mixed_frame(9000).rename(columns={"y": target}).to_csv(path, index=False)
+    arguments = (path, [target], ["dataset.drop=[wet, cold]"])
+    (tmp_path / "saved.yaml").write_text(default_config_text(*arguments), "utf-8")
+    saved, direct = load_config(tmp_path / "saved.yaml"), default_config(*arguments)
+    assert saved.model_dump() == direct.model_dump()
+    assert (saved.dataset[0].target, saved.dataset[0].drop) == ((target,), ("wet", "cold"))
+    assert (saved.name, saved.algorithm[0].model) == ("it's here", DEFAULT_MODEL)
+    assert "svm is left out" in saved.description == direct.notices[0]
+
+
+def test_a_file_is_read_once_and_scores_as_its_dataframe_does(tmp_path, monkeypatch):
+    frame, reads, load = mixed_frame(), [], datasets.load_dataset
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    monkeypatch.setattr(datasets, "load_dataset", lambda spec: reads.append(spec) or load(spec))
+    from_file = adaboost_bench.run(tmp_path / "data.csv", target="y", **QUICK)
+    assert len(reads) == 1
+    from_frame = adaboost_bench.run(frame, target="y", fresh=True, **QUICK)
+    pd.testing.assert_frame_equal(from_frame.folds, from_file.folds)
+    with pytest.raises(InputError, match="which column to predict"):
+        adaboost_bench.run(frame)
+
+
+def test_a_dataframe_can_be_swept():
+    sweep = ["evaluation.folds=2", "sweep.dataset.drop=[a, b]"]
+    report = adaboost_bench.run(mixed_frame(), target="y", only="decision_tree", overrides=sweep)
+    assert set(report.summary["dataset.drop"]) == {"a", "b"}
+
+
+@pytest.mark.parametrize(
+    ("counts", "overrides", "first"),
+    [
+        ([60, 40], [], "accuracy"),
+        ([88, 12], [], "f1"),
+        ([88, 12], ["dataset.positive=c0"], "balanced_accuracy"),
+        ([990, 10], [], "average_precision"),
+        ([50, 45, 5], [], "f1"),
+    ],
+)
+def test_a_rare_class_is_judged_by_a_metric_that_sees_it(counts, overrides, first):
+    random = np.random.default_rng(0)
+    y = random.permutation(np.repeat([f"c{i}" for i in range(len(counts))], counts))
+    frame = pd.DataFrame({"x": random.random(len(y)), "y": y})
+    assert default_config(frame, ["y"], overrides).metrics[0] == first
+
+
+def test_the_svm_gives_way_when_probabilities_are_needed():
+    for overrides, has_svm in [([], True), (["metrics=[log_loss]"], False), (["decide=f1"], False)]:
+        names = [entry.name for entry in default_config("iris", [], overrides).baselines]
+        assert ("svm" in names) == has_svm
+
+
+def shaped(n_rows, n_features, n_classes=2, n_labels=0, features=None):
+    y = np.arange(n_rows) % n_classes
+    y = np.broadcast_to(y[:, None], (n_rows, n_labels)) if n_labels else y
+    return make_dataset(np.broadcast_to(0.0, (n_rows, n_features)), y, features)
+
+
+def test_small_data_has_every_baseline_as_its_library_ships_it():
+    found = suitable_baselines(shaped(1000, 10), False)
+    assert [list(entry) for entry in found.entries] == [["model"]] * 5
+    assert not found.notice
+
+
+@pytest.mark.parametrize(
+    "dataset",
+    [
+        shaped(200_000, 20),
+        shaped(1000, 5000),
+        shaped(15_000, 20, n_classes=300),
+        shaped(5000, 50, n_labels=500),
+        shaped(100_000, 1, features=[Feature("a", "nominal", tuple(map(str, range(50_000))))]),
+    ],
+)
+def test_large_data_has_limited_baselines_and_says_so(dataset):
+    found = suitable_baselines(dataset, False)
+    entries = {entry["model"]: entry for entry in found.entries}
+    assert "hist_gradient_boosting" in entries
+    for model in ("logistic_regression", "decision_tree", "random_forest", "svm"):
+        assert (model in found.notice) == (entries.get(model) != {"model": model})
+    assert "svm is left out" in found.notice
+    check_models(load_config({"dataset": "iris", "algorithm": found.entries}))
+
+
+def test_no_baseline_makes_a_huge_sparse_table_dense():
+    dataset = make_dataset(sparse.eye_array(30_000, format="csr"), np.arange(30_000) % 2)
+    assert "hist_gradient_boosting is left out" in suitable_baselines(dataset, False).notice

@@ -1,0 +1,82 @@
+import threading
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from adaboost_bench.evaluation.diagnostics import diagnose
+from adaboost_bench.evaluation.heard import recording_warnings
+from adaboost_bench.evaluation.recipe import Recipe
+from adaboost_bench.evaluation.splits import Split
+from adaboost_bench.evaluation.training import train_all
+from tests.experiment.helpers import make_dataset, mixed_file, run, values
+
+ONE = {"folds": 0, "test_size": 0.5}
+
+
+def diagnosed(model, X, y):
+    rows = np.arange(len(y))
+    split = Split({"train": rows[::2], "test": rows[1::2]})
+    (trial,) = train_all([Recipe(model, model)], make_dataset(X, y, positive=1), split, 0)
+    return trial, diagnose(trial, {part: trial.answers(part) for part in split.parts}, 0)
+
+
+def test_a_noise_column_that_a_forest_leans_on_is_not_important():
+    random = np.random.default_rng(0)
+    flag = random.integers(2, size=3000)
+    y = np.where(random.random(3000) < 0.25, 1 - flag, flag)
+    trial, found = diagnosed("random_forest", np.column_stack([flag, random.random(3000)]), y)
+    assert trial.fitted.estimator.feature_importances_.argmax() == 1
+    assert found.importance_metric == "roc_auc"
+    assert found.importances["x0"] > 0.1 > 0.03 > found.importances.get("x1", 0)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("model", ["decision_tree", "logistic_regression"])
+def test_the_column_that_matters_is_found_in_a_wide_table(form, model):
+    X = (np.random.default_rng(0).random((400, 300)) < 0.3) * 1.0
+    _, found = diagnosed(model, form(X), X[:, 217].astype(int))
+    assert next(iter(found.importances)) == "x217"
+
+
+def test_the_curves_agree_with_the_scores(tmp_path):
+    data, metrics = mixed_file(tmp_path, n_rows=3000), ["roc_auc", "average_precision"]
+    results = run(data, "logistic_regression", baselines="svm", metrics=metrics, evaluation=ONE)
+    for fit in results.fits:
+        found = fit.diagnostics
+        for metric, line in zip(metrics, (found.roc, found.precision_recall), strict=True):
+            assert len(line.x) <= 100 and (line.x[0], line.x[-1]) == (0, 1)
+            area = np.trapezoid(line.y, line.x)
+            assert area == pytest.approx(fit.scores["test"][metric], abs=0.005)
+    logistic, svm = (fit.diagnostics.reliability for fit in results.fits)
+    assert svm is None
+    assert np.abs(np.subtract(logistic.x, logistic.y)).mean() < 0.06
+
+
+@pytest.mark.parametrize(("model", "labels"), [("adaboost", False), ("adaboost_mh", True)])
+def test_the_error_by_round_is_the_mean_of_what_shorter_fits_score(tmp_path, model, labels):
+    keys = {"metrics": "error", "baselines": "knn", "sweep": {"algorithm.n_estimators": [3, 23]}}
+    results = run(mixed_file(tmp_path, labels), model, **keys)
+    lines = results.errors_by_round
+    assert set(lines.model) == {model}
+    for split in ("train", "validate"):
+        line = lines[(lines.split == split) & (lines["algorithm.n_estimators"] == 23)]
+        expected = np.reshape(values(results, model, split, "error"), (2, 5)).mean(axis=1)
+        assert line.set_index("round").error[[3, 23]].tolist() == pytest.approx(expected)
+
+
+def test_threads_hear_only_their_own_warnings():
+    together, before = threading.Barrier(2), warnings.showwarning
+
+    def job(name):
+        with recording_warnings() as heard:
+            together.wait()
+            warnings.warn(name, stacklevel=1)
+            together.wait()
+        return heard
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(job, "ab")) == [["a"], ["b"]]
+    assert warnings.showwarning is before
