@@ -47,7 +47,9 @@ def _automatic_coding(
         return "onehot", None
     if _is_wholly_ours(estimator):
         return "nominal", None
-    if recipe.model.takes_codes and recipe.preprocess.multilabel != "pt5":
+    if (
+        recipe.model.takes_codes or _bags_ours(estimator)
+    ) and recipe.preprocess.multilabel != "pt5":
         # scikit-learn's histograms have a bin for each value.
         return "codes", getattr(estimator, "max_bins", None)
     # Linear models and kernels are quick on sparse indicators. Trees are not.
@@ -68,6 +70,23 @@ def _is_wholly_ours(estimator: Any) -> bool:
     return is_ours and (isinstance(inner, str) or _is_wholly_ours(inner))
 
 
+def _bags_ours(estimator: Any) -> bool:
+    """With all the columns in every bag, each of them keeps its position."""
+    if type(estimator).__name__ != "BaggingClassifier":
+        return False
+    has_all_columns = repr(estimator.max_features) == "1.0" and not estimator.bootstrap_features
+    return has_all_columns and _is_wholly_ours(estimator.estimator)
+
+
+def _built(recipe: Recipe, X: Any, seed: int) -> Any:
+    estimator = build(recipe.model_name, recipe.parameters, seed)
+    if isinstance(X, pd.DataFrame) and _bags_ours(estimator):
+        from adaboost_bench.models.bagged import FromCodes
+
+        estimator.set_params(estimator=FromCodes.like(estimator.estimator, X))
+    return estimator
+
+
 def fit(recipe: Recipe, dataset: Dataset, rows: np.ndarray, X: Any, seed: int) -> Fitted:
     """Fit to `X`, which holds the given rows as the recipe's preprocessing leaves them."""
     y, n_classes = dataset.y[rows], len(dataset.classes)
@@ -78,13 +97,13 @@ def fit(recipe: Recipe, dataset: Dataset, rows: np.ndarray, X: Any, seed: int) -
     def fit_label(column: np.ndarray) -> Any:
         if column.min() == column.max():
             return int(column[0])
-        estimator = build(recipe.model_name, recipe.parameters, seed)
+        estimator = _built(recipe, X, seed)
         weights = sample_weights(recipe, dataset, rows, column)
         return _fit_estimator(estimator, X, column, weights, relations, seed)
 
     if recipe.preprocess.multilabel == "per_label":
         return Fitted([fit_label(column) for column in y.T], known, n_classes, True, True)
-    estimator, target = build(recipe.model_name, recipe.parameters, seed), y
+    estimator, target = _built(recipe, X, seed), y
     if recipe.preprocess.multilabel == "pt5":
         from adaboost_bench.boosting import PT5
 

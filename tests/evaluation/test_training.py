@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,14 +15,16 @@ from sklearn.tree import DecisionTreeClassifier
 
 from adaboost_bench.config.loading import load_config
 from adaboost_bench.config.sections import Preprocess
-from adaboost_bench.datasets import DatasetSpec, load_dataset
+from adaboost_bench.datasets import DatasetSpec, Feature, load_dataset
+from adaboost_bench.deploy.saving import load, save
+from adaboost_bench.deploy.trained import train
 from adaboost_bench.errors import InputError
 from adaboost_bench.evaluation.recipe import Recipe
 from adaboost_bench.evaluation.splits import Split
 from adaboost_bench.evaluation.training import train_all, train_on
 from adaboost_bench.models.registry import MODELS, Model
 from adaboost_bench.preprocessing.handicaps import share_of_rows, with_label_noise
-from tests.experiment.helpers import make_dataset, run, values
+from tests.experiment.helpers import make_dataset, mixed_frame, run, values
 
 ROWS = np.arange(120)
 
@@ -163,3 +166,29 @@ def test_each_data_set_may_have_its_own_evaluation():
     assert values(results, "naive_bayes", "test") == [model.score(digits.X[1500:], digits.y[1500:])]
     with pytest.raises(InputError, match="iris has 150 rows"):
         run("iris", evaluation={"test_after": 150})
+
+
+def test_bagged_c45_branches_on_nominal_columns():
+    codes = np.where(ROWS % 17 == 0, np.nan, ROWS % 4)
+    features = [Feature("suit", "nominal", tuple("abcd")), Feature("x")]
+    dataset = make_dataset(np.column_stack([codes, ROWS % 7]), ROWS % 4, features)
+    stumps = {"estimator": {"model": "c45", "max_depth": 1}, "n_estimators": 3}
+    answers = train_on(Recipe("bagged", "bagging", stumps), dataset, ROWS, 0).answers("train")
+    # A stump on one-hot columns could tell only two of the four classes apart.
+    assert answers.correct[~np.isnan(codes)].all()
+
+
+@pytest.mark.parametrize("categorical", ["auto", "onehot", "ordinal"])
+@pytest.mark.parametrize("model", ["c45", "adaboost_samme"])
+def test_a_run_and_a_saved_model_agree_on_new_categories(tmp_path, model, categorical):
+    frame = mixed_frame(300)[["a", "colour", "y"]]
+    frame.loc[200::3, "colour"] = "amber"
+    frame[:200].to_csv(tmp_path / "train.csv", index=False)
+    frame[200:].to_csv(tmp_path / "test.csv", index=False)
+    data = {"path": tmp_path / "train.csv", "target": "y"}
+    keys = {"preprocess": {"categorical": categorical}, "decide": 0.4, "evaluation": {"folds": 0}}
+    results = run(data | {"test_path": tmp_path / "test.csv"}, model, **keys)
+    save(train(load_config({"dataset": data, "algorithm": model, **keys})), tmp_path / "saved")
+    predicted = load(tmp_path / "saved").predict(tmp_path / "test.csv")["prediction"]
+    confusion = pd.crosstab(frame.y[200:].to_numpy(), predicted.to_numpy())
+    assert results.fits[0].diagnostics.confusion == confusion.to_numpy().tolist()

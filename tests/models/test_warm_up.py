@@ -41,6 +41,7 @@ def new_grower(tmp_path, monkeypatch):
 def test_each_variant_of_the_grower_is_announced(new_grower, caplog, compiled, asked):
     new_grower()(0, compiled)
     new_grower()
+    caplog.clear()
     compiling._log.addHandler(caplog.handler)
     try:
         compiling.compile_once([AdaBoost(n_jobs=asked)])
