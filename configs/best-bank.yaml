@@ -1,5 +1,5 @@
 description: Our best settings for Bank Marketing, chosen on its validate folds.
-dataset: {name: bank, positive: "yes", group: none}
+dataset: {name: bank, positive: "yes", group: none, order: none}
 evaluation: {folds: 5, test_size: 0.2, stratify_test: false, seed: 420}
 metrics: [f1, accuracy, roc_auc]
 algorithm:

@@ -24,7 +24,7 @@ dataset:
   - uci/sick
   - uci/sonar
   - uci/soybean
-  - uci/splice
+  - {name: uci/splice, keep: Instance_name}  # with all its columns, as Weka runs it
   - uci/vehicle
   - uci/vote
 evaluation: {folds: 0, test_size: 0.4, repeats: 10, seed: 42}

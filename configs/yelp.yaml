@@ -26,6 +26,7 @@ published:
       train: [0.930, 0.930]
       validate: [0.926, 0.926]
       test: [0.931, 0.931]
+      comparable: false
       note: >-
         The published row repeats Dry Bean's SVM row digit for digit, so there is nothing to
         reproduce.

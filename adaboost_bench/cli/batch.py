@@ -13,12 +13,12 @@ from adaboost_bench.config.schema import Config
 from adaboost_bench.errors import InputError
 from adaboost_bench.experiment.preflight import check_models
 from adaboost_bench.experiment.runner import run_experiment
-from adaboost_bench.report.document import Block, count
+from adaboost_bench.report.document import ReportBlock, count
 from adaboost_bench.report.render.terminal import abridged, show
 from adaboost_bench.report.report import Report
 from adaboost_bench.report.store.check import compare_with_stored, read_stored
 from adaboost_bench.report.store.folder import require_room, write_results
-from adaboost_bench.report.store.reproduction import tally, write_readme
+from adaboost_bench.report.store.reproduction import published_totals, write_readme
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Batch:
 
     def reproduce(self, out: Path, fresh: bool) -> None:
         written = self.run(out, fresh)
-        self._show(tally(list(written)))
+        self._show(published_totals(list(written)))
         say(f"Wrote {write_readme(out, written, self.problems)}.")
 
     def finish(self) -> int:
@@ -67,7 +67,7 @@ class Batch:
             say(f"Error: {'; '.join(self.problems)}.")
         return self.status
 
-    def _show(self, blocks: Iterable[Block]) -> None:
+    def _show(self, blocks: Iterable[ReportBlock]) -> None:
         """Print if possible. A closed pipe or a full device costs no config its results."""
         try:
             show(blocks)

@@ -73,7 +73,7 @@ class Image:
     caption: str
 
 
-Block = Heading | Paragraph | Bullets | TextTable | Image
+ReportBlock = Heading | Paragraph | Bullets | TextTable | Image
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -84,6 +84,6 @@ def decimals(value: float, form: str = ".3f") -> str:
     return "n/a" if isnan(value) else format(value, form)
 
 
-def listing(words: Sequence[str]) -> str:
+def and_list(words: Sequence[str]) -> str:
     """Join words as a sentence does: "a, b and c"."""
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

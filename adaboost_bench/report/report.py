@@ -12,7 +12,7 @@ from adaboost_bench.report.analysis.claims import claim_tables
 from adaboost_bench.report.analysis.comparisons import Comparison, algorithm_baseline_pairs, compare
 from adaboost_bench.report.analysis.published import compare_published, published_tables
 from adaboost_bench.report.analysis.standings import Standing, pair_frame, standings_of
-from adaboost_bench.report.document import Block, Bullets, Heading, Paragraph, TextTable
+from adaboost_bench.report.document import Bullets, Heading, Paragraph, ReportBlock, TextTable
 from adaboost_bench.report.render.chart import Chart
 from adaboost_bench.report.render.markdown import to_markdown
 from adaboost_bench.report.sections import comparison, diagnostics, tables, verdict
@@ -104,10 +104,10 @@ class Report:
             return self._comparison_tables()
         return [verdict.tally_table(self.results, list(self._compared.values()))]
 
-    def verdict_blocks(self) -> list[Block]:
+    def verdict_blocks(self) -> list[ReportBlock]:
         return [Paragraph(sentence) for sentence in self._sentences]
 
-    def overview(self, *, timed: bool) -> list[Block]:
+    def overview(self, *, timed: bool) -> list[ReportBlock]:
         """What the terminal and table.md show."""
         return [
             Heading(self.title, 1),
@@ -120,7 +120,7 @@ class Report:
             *self.verdict_blocks(),
         ]
 
-    def page(self) -> list[Block]:
+    def page(self) -> list[ReportBlock]:
         """What report.html shows."""
         results = self.results
         sections: dict[str, list] = {
@@ -137,6 +137,7 @@ class Report:
                 *[Bullets(results.notices)] * bool(results.notices),
                 *map(diagnostics.fit_table, self._groups),
                 *tables.tuning_tables(self._cases),
+                *tables.own_choice_tables(self._cases),
             ],
             "The first split": [b for case in self._cases for b in diagnostics.model_blocks(case)],
             "Versions": [Paragraph(", ".join(map(" ".join, results.versions.items())))],
@@ -144,7 +145,7 @@ class Report:
         blocks = [b for name, parts in sections.items() if parts for b in (Heading(name), *parts)]
         return self.description() + blocks
 
-    def description(self) -> list[Block]:
+    def description(self) -> list[ReportBlock]:
         description = " ".join(self.results.config.description.split())
         return [Paragraph(description)] if description else []
 

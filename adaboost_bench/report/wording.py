@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from adaboost_bench.report.document import decimals, listing
+from adaboost_bench.report.document import and_list, decimals
 
 _KEY_WORDS = {
     "test_size": "test share",
@@ -35,7 +35,7 @@ def key_in_words(key: str) -> str:
 def with_setting(setting: Mapping[str, Any]) -> str:
     """A phrase to append, such as " with label noise 0.1". It is empty if nothing is swept."""
     values = [f"{key_in_words(key)} {value}" for key, value in setting.items()]
-    return f" with {listing(values)}" if values else ""
+    return f" with {and_list(values)}" if values else ""
 
 
 def capitalised(text: str) -> str:

@@ -65,10 +65,35 @@ def test_the_page_alone_shows_everything_in_a_browser(run, tmp_path):
     dom = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout.decode()
     assert "<title>small</title>" in dom
     links = re.findall(r'<\w+ [^<>]*?(?:src|href)="([^"]{0,14})', dom)
-    assert [link for link in links if not link.startswith("#")] == ["data:image/png"] * 2
+    assert [link for link in links if not link.startswith("#")] == ["data:image/png"] * 6
     text = unescape(re.sub("<[^>]*>", " ", dom))
     for words in (
-        *(SCRIPT, MODEL, r"<img src=x> \x1b[2J", "noise", "Confusion matrix"),
+        *(SCRIPT, MODEL, r"<img src=x> \x1b[2J", "noise", "Confusion matrix", "Checked for"),
         *("Most important features", "why boosting stopped", "largest final weights"),
+        *("ROC curves", "precision-recall curves", "reliability curves", "after each round"),
     ):
         assert words in text
+
+
+@pytest.mark.parametrize(
+    ("settings", "words", "checks_repeats"),
+    [
+        ([], "Rows are split at random.", True),
+        (["dataset.group=none"], "Rows are split at random.", False),
+        (["dataset.group=plot"], "at random, and each of 30 groups stays together", True),
+        (["dataset.order=rows"], "Rows are split by time", True),
+    ],
+)
+def test_inspect_and_the_page_say_what_was_checked_and_how_rows_are_split(
+    cli, no_drawing, settings, words, checks_repeats
+):
+    if "dataset.group=plot" in settings:
+        plants = pd.read_csv("plants.csv")
+        plants.assign(plot=plants.index % 30).to_csv("plants.csv", index=False)
+    options = [part for setting in settings for part in ("--set", setting)]
+    cli("run", "small.yaml", *options)
+    page = Path("results/small/report.html").read_text("utf-8")
+    for text in (cli("inspect", "small.yaml", *options).out, page):
+        assert words in text
+        assert ("repeated rows" in text) == checks_repeats
+        assert "Other leaks are possible" in text

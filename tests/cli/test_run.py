@@ -23,7 +23,16 @@ def test_a_run_prints_its_table_and_writes_its_files(cli, snapshot):
     files = snapshot()
     assert set(files) == {
         *("summary.csv", "folds.csv", "published.csv", "table.md", "table.tex"),
-        *("run.json", "provenance.json", "report.html", "scores.png", "scores.pdf"),
+        *(
+            "run.json",
+            "provenance.json",
+            "report.html",
+        ),
+        *(
+            f"{figure}.{kind}"
+            for figure in ("scores", "roc", "precision_recall", "reliability")
+            for kind in ("png", "pdf")
+        ),
     }
     assert files["summary.csv"].startswith(b"dataset,model,split,metric,mean,std\n")
     assert files["folds.csv"].startswith(b"dataset,model,repeat,fold,split,metric,value\n")

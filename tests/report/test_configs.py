@@ -18,7 +18,9 @@ def test_a_shipped_config_is_valid_and_says_what_it_is(name):
 def listed_cells(name):
     config = load_config(name)
     return {
-        (config.dataset[0].name, model, split): values
+        (config.dataset[0].name, model, split): [
+            value for _, value in sorted(zip(config.score_names, values, strict=True))
+        ]
         for model, row in config.published.models.items()
         for split, values in row.cells.items()
     }
@@ -42,3 +44,7 @@ def test_reproduce_takes_every_paper_config_with_the_real_yelp_before_the_leak()
     others = set(shipped_configs()) - set(names)
     assert all(name == "digits" or name.startswith("best-") for name in others)
     assert names.index("yelp") < names.index("yelp-leak")
+
+
+def test_banks_verdict_is_about_f1():
+    assert load_config("bank").score_names[0] == "f1"

@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from adaboost_bench.config.schema import SPLITS
+from adaboost_bench.config.sections import SPLITS
 from adaboost_bench.experiment.results import DataSummary, Fit, Results
 from adaboost_bench.metrics import FIT_SECONDS
 from adaboost_bench.report.wording import with_setting
 
+# The columns that name a cell of summary.csv, besides any swept keys.
+CELL_KEYS = ["dataset", "model", "split", "metric"]
 LEAK_WARNING = "targets leaked into the features, not a result"
 
 # Mean and standard deviation by (model, split, metric).

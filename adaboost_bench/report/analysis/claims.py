@@ -8,7 +8,7 @@ from statistics import median
 
 import numpy as np
 
-from adaboost_bench.config.schema import Claim
+from adaboost_bench.config.sections import Claim
 from adaboost_bench.experiment.results import Results
 from adaboost_bench.metrics import FIT_SECONDS
 from adaboost_bench.report.analysis.cases import Case, sign

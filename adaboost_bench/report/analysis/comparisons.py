@@ -39,7 +39,7 @@ class Comparison:
 def why_no_test(case: Case) -> str | None:
     if len(case.fits[case.models[0]]) == 1:
         return "with one split, no test is possible"
-    if case.held_out == "test" and case.data.standard_test:
+    if case.held_out == "test" and (case.data.standard_test or case.data.by_time):
         return "all repeats share one test set, so no test is possible"
     return None
 
@@ -52,7 +52,7 @@ def algorithm_baseline_pairs(results: Results) -> list[tuple[str, str]]:
 def compare(results: Results, case: Case, pairs: list[tuple[str, str]]) -> list[Comparison]:
     """Test those of the pairs whose models both have scores."""
     metric = results.config.score_names[0]
-    values = {model: case.values(model, case.held_out, metric) for model in case.models}
+    values = {model: _by_split(case, model, metric) for model in case.models}
     # A metric such as ROC AUC has no value on a fold that holds one class.
     differences = {
         (algorithm, baseline): gaps[~np.isnan(gaps)]
@@ -66,6 +66,13 @@ def compare(results: Results, case: Case, pairs: list[tuple[str, str]]) -> list[
         Comparison(*pair, test.mean, test.low, test.high, p, test.mean * sign(results, metric) > 0)
         for pair, test, p in zip(differences, tests, adjusted.tolist(), strict=True)
     ]
+
+
+def _by_split(case: Case, model: str, metric: str) -> np.ndarray:
+    """One score for each distinct split. Repeats by time have the same folds, so are averaged."""
+    values = case.values(model, case.held_out, metric)
+    n_repeats = case.fits[model][-1].repeat
+    return values.reshape(n_repeats, -1).mean(axis=0) if case.data.by_time else values
 
 
 def _test(case: Case, gaps: np.ndarray) -> significance.Difference:

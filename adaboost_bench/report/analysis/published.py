@@ -1,17 +1,19 @@
 """Set our cells beside those that a config lists as published."""
 
 from collections.abc import Iterator, Sequence
-from math import nan
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
-from adaboost_bench.config.schema import SPLITS
+from adaboost_bench.config.sections import SPLITS
 from adaboost_bench.experiment.results import Results
-from adaboost_bench.report.analysis.cases import LEAK_WARNING, Case, leaks, titled
+from adaboost_bench.report.analysis.cases import CELL_KEYS, LEAK_WARNING, Case, leaks, titled
 from adaboost_bench.report.document import Cell, TextTable, decimals
+from adaboost_bench.report.wording import key_in_words
 
 MARGIN = 0.015
-_COLUMNS = ["dataset", "model", "split", "metric", "published", "ours", "reproduced", "note"]
+_COLUMNS = [*CELL_KEYS, "published", "ours", "reproduced", "note"]
 NO_REASON = "The config gives no reason for the difference."
 
 
@@ -22,14 +24,14 @@ def compare_published(results: Results, cases: list[Case]) -> pd.DataFrame:
 
 
 def _rows(results: Results, case: Case) -> Iterator[tuple]:
-    listed = results.config.published.models if results.config.published else {}
+    listed = results.config.published_for(case.data.name)
     for model in filter(listed.__contains__, case.fits):
         for split, values in listed[model].cells.items():
             for metric, published in zip(results.config.score_names, values, strict=True):
                 if published is None:
                     continue
                 ours = case.mean(model, split, metric)
-                reproduced = round(abs(ours - published), 9) <= MARGIN
+                reproduced = listed[model].comparable and round(abs(ours - published), 9) <= MARGIN
                 note = listed[model].note or NO_REASON
                 if reproduced:
                     note = f"With {LEAK_WARNING}." if case.data.leaks_targets else ""
@@ -42,35 +44,50 @@ def _rows(results: Results, case: Case) -> Iterator[tuple]:
 def published_tables(results: Results, cells: pd.DataFrame) -> list[TextTable]:
     if cells.empty or not results.config.published:
         return []
-    keys = ["dataset"] * (len(results.datasets) > 1) + ["model", *results.sweep_keys]
+    cells = cells.assign(cell=[_beside(cell) for cell in cells.itertuples()])
+    has_several_sets = len(results.datasets) > 1
+    if has_several_sets and not cells.duplicated(["dataset", "model"]).any():
+        table = _datasets_by_models(cells)
+    else:
+        table = _models_by_splits(results, cells, ["dataset"] * has_several_sets)
+    differing = cells.loc[~cells["reproduced"], ["model", "note"]].drop_duplicates()
+    notes = [
+        f"Published cells are in brackets. {cells['reproduced'].sum()} of {len(cells)} "
+        f"reproduce within {MARGIN}" + ("." if differing.empty else "; ≠ marks the others."),
+        *(f"{model}: {note}" for model, note in differing.itertuples(index=False)),
+    ]
+    title = f"Ours beside {results.config.published.source or 'the published cells'}"
+    return [replace(table, title=titled(title, leaks(results)), notes=notes)]
+
+
+def _beside(cell: Any) -> Cell:
+    return Cell(decimals(cell.ours) + ("" if cell.reproduced else " ≠"), f"({cell.published:.3f})")
+
+
+def _datasets_by_models(cells: pd.DataFrame) -> TextTable:
+    models = list(cells["model"].unique())
+    rows = _pivot(cells, ["dataset"], ["model"], [(model,) for model in models])
+    return TextTable("", ["Data set", *models], rows)
+
+
+def _models_by_splits(results: Results, cells: pd.DataFrame, first: list[str]) -> TextTable:
     present = set(zip(cells["split"], cells["metric"], strict=True))
     columns = [(s, m) for s in SPLITS for m in results.config.score_names if (s, m) in present]
-    rows: list[list] = [
-        [*map(str, labels), *_row(group, columns)]
-        for labels, group in cells.groupby(keys, sort=False)
-    ]
-    differing = cells.loc[~cells["reproduced"], ["model", "note"]].drop_duplicates()
-    source = results.config.published.source or "the published cells"
-    table = TextTable(
-        title=titled(f"Ours beside {source}", leaks(results)),
-        groups=[""] * len(keys) + [split for split, _ in columns],
-        columns=keys + [metric for _, metric in columns],
-        rows=rows,
-        n_labels=len(keys),
-        notes=[
-            f"Published cells are in brackets. {cells['reproduced'].sum()} of {len(cells)} "
-            f"reproduce within {MARGIN}" + ("." if differing.empty else "; ≠ marks the others."),
-            *(f"{model}: {note}" for model, note in differing.itertuples(index=False)),
-        ],
+    labels = [*first, "model", *map(key_in_words, results.sweep_keys)]
+    return TextTable(
+        "",
+        groups=[""] * len(labels) + [split for split, _ in columns],
+        columns=labels + [metric for _, metric in columns],
+        rows=_pivot(cells, [*first, "model", *results.sweep_keys], ["split", "metric"], columns),
+        n_labels=len(labels),
     )
-    return [table]
 
 
-def _row(cells: pd.DataFrame, columns: Sequence[tuple[str, str]]) -> list[Cell]:
-    by_column = {
-        (cell.split, cell.metric): Cell(
-            decimals(cell.ours) + ("" if cell.reproduced else " ≠"), f"({cell.published:.3f})"
-        )
-        for cell in cells.itertuples()
-    }
-    return [by_column.get(column, Cell(decimals(nan))) for column in columns]
+def _pivot(
+    cells: pd.DataFrame, down: list[str], across: list[str], columns: Sequence
+) -> list[list]:
+    rows = []
+    for labels, group in cells.groupby(down, sort=False):
+        found = dict(zip(group[across].itertuples(index=False), group["cell"], strict=True))
+        rows.append([*map(str, labels), *(found.get(column, "n/a") for column in columns)])
+    return rows

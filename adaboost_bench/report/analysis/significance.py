@@ -54,7 +54,7 @@ def ranks(scores: pd.DataFrame) -> pd.DataFrame:
     return scores.round(10).rank(axis="columns", ascending=False)
 
 
-def record(differences: np.ndarray) -> tuple[int, int, int]:
+def wins_ties_losses(differences: np.ndarray) -> tuple[int, int, int]:
     """Wins, ties and losses."""
     wins, losses = int((differences > 0).sum()), int((differences < 0).sum())
     return wins, len(differences) - wins - losses, losses

@@ -73,7 +73,9 @@ class Standing:
         p_values = np.array([significance.wilcoxon(lead) for lead in leads.values()])
         adjusted = significance.holm(p_values)
         return [
-            HeadToHead(model, other, self.metric, *significance.record(lead), p, p_adjusted)
+            HeadToHead(
+                model, other, self.metric, *significance.wins_ties_losses(lead), p, p_adjusted
+            )
             for ((model, other), lead), p, p_adjusted in zip(
                 leads.items(), p_values.tolist(), adjusted.tolist(), strict=True
             )

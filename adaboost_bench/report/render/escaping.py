@@ -3,7 +3,7 @@
 import re
 
 # Control codes, line separators and the marks that reverse the direction of text.
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # An underscore inside a word is no emphasis, so names such as adaboost_m1 stay searchable.
 _MARKDOWN = re.compile(
     r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+](?=[ -]|$)"
@@ -33,7 +33,7 @@ _LATEX = str.maketrans(
 
 def visible(text: object) -> str:
     """Spell out what a terminal would obey or a reader could not see, such as \\x1b."""
-    return _INVISIBLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
 def markdown(text: object) -> str:

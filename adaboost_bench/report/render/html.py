@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from adaboost_bench.report.document import Block, Bullets, Heading, Image, Paragraph
+from adaboost_bench.report.document import Bullets, Heading, Image, Paragraph, ReportBlock
 from adaboost_bench.report.render.escaping import visible
 
 
-def to_html(title: str, blocks: Sequence[Block], images: dict[str, bytes]) -> str:
+def to_html(title: str, blocks: Sequence[ReportBlock], images: dict[str, bytes]) -> str:
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,

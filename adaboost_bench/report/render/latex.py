@@ -9,8 +9,8 @@ from adaboost_bench.report.document import Cell, TextTable
 from adaboost_bench.report.render.escaping import latex
 
 # A larger table is cut into parts, because shrinking it to fit would leave it unreadable.
-_MOST_ROWS = 36
-_MOST_FIGURES = 9
+_ROWS_PER_PART = 36
+_FIGURES_PER_PART = 9
 # LaTeX stops when too many floats are waiting for a page.
 _MOST_WAITING_FLOATS = 12
 _FIT_WIDTH = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
@@ -29,7 +29,7 @@ _Item = TypeVar("_Item")
 
 
 def to_latex(tables: Iterable[TextTable]) -> str:
-    floats = [_float(part) for table in tables for part in _parts(table)]
+    floats = [_float(part) for table in tables for part in _page_parts(table)]
     body = "\\clearpage\n".join(map("\n".join, _even_runs(floats, _MOST_WAITING_FLOATS)))
     if body.isascii():
         return _PACKAGES + body
@@ -45,13 +45,13 @@ def _even_runs(items: Sequence[_Item], most: int) -> list[Sequence[_Item]]:
     return [items[ends[run] : ends[run + 1]] for run in range(n_runs)]
 
 
-def _parts(table: TextTable) -> Iterator[TextTable]:
+def _page_parts(table: TextTable) -> Iterator[TextTable]:
     """Every part repeats the header and the columns of labels. The last one has the notes."""
     n_rows, n_columns = len(table.rows), len(table.columns)
     parts = [
         (rows, [*range(table.n_labels), *figures])
-        for figures in _even_runs(range(table.n_labels, n_columns), _MOST_FIGURES)
-        for rows in _even_runs(range(n_rows), _MOST_ROWS)
+        for figures in _even_runs(range(table.n_labels, n_columns), _FIGURES_PER_PART)
+        for rows in _even_runs(range(n_rows), _ROWS_PER_PART)
     ]
     for number, (rows, columns) in enumerate(parts, 1):
         yield replace(
@@ -69,7 +69,7 @@ def _float(table: TextTable) -> str:
     groups = [rf"\multicolumn{{{width}}}{{c}}{{{latex(name)}}}" for name, width in table.spans]
     header = [groups] * bool(groups) + [[latex(name) for name in table.columns]]
     alignment = "l" * table.n_labels + "r" * (len(table.columns) - table.n_labels)
-    rows = [_row(map(_cell, row)) for row in table.cells]
+    rows = [_latex_row(map(_latex_cell, row)) for row in table.cells]
     if table.n_closing:
         rows.insert(-table.n_closing, r"\midrule")
     lines = [
@@ -79,7 +79,7 @@ def _float(table: TextTable) -> str:
         r"\makebox[\linewidth]{" + _FIT_HEIGHT + r"{\begin{minipage}{\linewidth}",
         r"\makebox[\linewidth]{" + _FIT_WIDTH + rf"{{\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
-        *map(_row, header),
+        *map(_latex_row, header),
         r"\midrule",
         *rows,
         r"\bottomrule",
@@ -91,10 +91,10 @@ def _float(table: TextTable) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _row(cells: Iterable[str]) -> str:
+def _latex_row(cells: Iterable[str]) -> str:
     return " & ".join(cells) + r" \\"
 
 
-def _cell(cell: Cell) -> str:
+def _latex_cell(cell: Cell) -> str:
     text = rf"\textbf{{{latex(cell.text)}}}" if cell.bold else latex(cell.text)
     return f"{text} {latex(cell.detail)}".strip()

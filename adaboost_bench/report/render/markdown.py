@@ -4,22 +4,22 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from adaboost_bench.report.document import (
-    Block,
     Bullets,
     Cell,
     Heading,
     Image,
     Paragraph,
+    ReportBlock,
     TextTable,
 )
 from adaboost_bench.report.render.escaping import markdown
 
 
-def to_markdown(blocks: Iterable[Block]) -> str:
+def to_markdown(blocks: Iterable[ReportBlock]) -> str:
     return "\n\n".join(filter(None, map(_markdown_block, blocks))) + "\n"
 
 
-def _markdown_block(block: Block) -> str:
+def _markdown_block(block: ReportBlock) -> str:
     match block:
         case Heading(text, level):
             return f"{'#' * level} {markdown(text)}"

@@ -27,7 +27,7 @@ _SPLIT_STYLES: list[dict] = [
 _MOST_TICKS = 10
 
 
-def spread(figure: Figure, models: list[str], panels: list[dict]) -> None:
+def fit_scores(figure: Figure, models: list[str], panels: list[dict]) -> None:
     """panels : for each metric its `title`, and `scores` by split, then model, then fit."""
     figure.set_size_inches(COLUMN_INCHES, len(panels) * (0.5 + 0.24 * len(models)) + 0.15)
     entries = {}
@@ -112,7 +112,9 @@ def curves(figure: Figure, label: str, values: list, panels: list[dict]) -> None
             # Side by side, so that one model's error bars do not hide another's.
             shift = 0.01 * (index - (len(panel["lines"]) - 1) / 2) * (len(x) <= _MOST_TICKS)
             moved = x * (x[-1] / x[0]) ** shift if is_wide else x + shift * np.ptp(x)
-            entries.append((line["name"], _curve(axes, moved, line, line_style(index, len(x)))))
+            entries.append(
+                (line["name"], _line_with_spread(axes, moved, line, line_style(index, len(x))))
+            )
         axes.set_ylabel(panel["title"])
         axes.grid(axis="y")
     if is_wide:
@@ -127,7 +129,7 @@ def curves(figure: Figure, label: str, values: list, panels: list[dict]) -> None
     add_legend(figure, entries)
 
 
-def _curve(axes: Axes, x: np.ndarray, line: dict, style: dict) -> Any:
+def _line_with_spread(axes: Axes, x: np.ndarray, line: dict, style: dict) -> Any:
     mean, std = np.array(line["mean"]), np.nan_to_num(line["std"])
     if len(x) <= _MOST_TICKS:
         axes.vlines(x, mean - std, mean + std, color=style["color"], linewidth=0.6, alpha=0.6)
@@ -166,7 +168,7 @@ def surface(
             flat.text(column, row, f"{height:.3f}", ha="center", va="center", color=ink, size=7)
 
 
-def critical_difference(
+def rank_diagram(
     figure: Figure, models: list[str], ranks: list[float], gap: float, cliques: list[list[int]]
 ) -> None:
     """Demšar's diagram, with a row for each model so that long names fit a column.

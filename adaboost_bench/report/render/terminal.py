@@ -10,11 +10,11 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from adaboost_bench.report.document import Block, Bullets, Cell, Heading, Paragraph, TextTable
+from adaboost_bench.report.document import Bullets, Cell, Heading, Paragraph, ReportBlock, TextTable
 from adaboost_bench.report.render.escaping import visible
 
-_GAP = 2
-_MOST_ROWS = 150
+_COLUMN_GAP = 2
+_MOST_PRINTED = 150
 
 
 class Terminal(Console):
@@ -24,7 +24,7 @@ class Terminal(Console):
         raise BrokenPipeError(EPIPE, "Broken pipe")
 
 
-def show(blocks: Iterable[Block]) -> None:
+def show(blocks: Iterable[ReportBlock]) -> None:
     """Print to standard output. Text objects keep rich from reading users' text as markup."""
     console, previous = Terminal(), None
     for block in blocks:
@@ -45,12 +45,12 @@ def show(blocks: Iterable[Block]) -> None:
         previous = block
 
 
-def abridged(block: Block) -> Block:
+def abridged(block: ReportBlock) -> ReportBlock:
     """Cut a results table that is too long to read in a terminal, and slow to print."""
-    if not isinstance(block, TextTable) or block.n_closing or len(block.rows) <= _MOST_ROWS:
+    if not isinstance(block, TextTable) or block.n_closing or len(block.rows) <= _MOST_PRINTED:
         return block
-    note = f"These are the first {_MOST_ROWS} of {len(block.rows):,} rows; table.md has them all."
-    return replace(block, rows=block.rows[:_MOST_ROWS], notes=[note, *block.notes])
+    note = f"These are the first {_MOST_PRINTED} of {len(block.rows):,} rows; table.md has all."
+    return replace(block, rows=block.rows[:_MOST_PRINTED], notes=[note, *block.notes])
 
 
 def _show_line(console: Console, text: str, style: str = "") -> None:
@@ -61,29 +61,29 @@ def _show_line(console: Console, text: str, style: str = "") -> None:
 def _show_table(console: Console, table: TextTable) -> None:
     if table.title:
         _show_line(console, table.title, "bold")
-    columns = _columns(table, " ")
+    columns = _text_columns(table, " ")
     if _width(columns) > console.width:
-        columns = _columns(table, "\n")
+        columns = _text_columns(table, "\n")
     labels, figures = columns[: table.n_labels], columns[table.n_labels :]
     # Words can be wrapped, but figures that find no room go on to a table of their own.
     for part in _parts(
-        figures, console.width - min(_width(labels, None), console.width // 2) - _GAP
+        figures, console.width - min(_width(labels, None), console.width // 2) - _COLUMN_GAP
     ):
         console.print(_grid(labels, part, len(table.rows) - table.n_closing))
     for note in table.notes:
         _show_line(console, note, "dim")
 
 
-def _columns(table: TextTable, before_detail: str) -> list[list[Text]]:
+def _text_columns(table: TextTable, before_detail: str) -> list[list[Text]]:
     """Each column, its header first."""
     headers = [
         Text("\n".join(visible(line) for line in header if line)) for header in table.headers
     ]
-    rows = [[_text(cell, before_detail) for cell in row] for row in table.cells]
+    rows = [[_cell_text(cell, before_detail) for cell in row] for row in table.cells]
     return [list(column) for column in zip(headers, *rows, strict=True)]
 
 
-def _text(cell: Cell, before_detail: str) -> Text:
+def _cell_text(cell: Cell, before_detail: str) -> Text:
     detail = visible(cell.detail).replace("± ", "±")
     return Text.assemble(
         (visible(cell.text), "bold" if cell.bold else ""),
@@ -96,7 +96,7 @@ def _width(columns: list[list[Text]], break_at: str | None = "\n") -> int:
         max((cell_len(line) for text in column for line in text.plain.split(break_at)), default=0)
         for column in columns
     )
-    return sum(widths) + _GAP * (len(columns) - 1)
+    return sum(widths) + _COLUMN_GAP * (len(columns) - 1)
 
 
 def _parts(columns: list[list[Text]], room: int) -> Iterator[list[list[Text]]]:

@@ -9,7 +9,7 @@ from adaboost_bench.report.analysis import significance
 from adaboost_bench.report.analysis.cases import Case, sign
 from adaboost_bench.report.analysis.comparisons import compare
 from adaboost_bench.report.analysis.standings import HeadToHead, Standing
-from adaboost_bench.report.document import Cell, TextTable, count, decimals, listing
+from adaboost_bench.report.document import Cell, TextTable, and_list, count, decimals
 from adaboost_bench.report.wording import p_cell, p_clause, with_setting
 
 _OUTCOME_MARKS = {"better": "• ", "worse": "◦ "}
@@ -90,8 +90,8 @@ def _rank_sentences(standing: Standing) -> Iterator[str]:
     leaders = [str(model) for model in means.index[means == means.min()]]
     p, test = _rank_test(standing)
     yield (
-        f"Over {len(standing.ranks)} data sets{with_setting(standing.setting)}, {listing(leaders)} "
-        f"{'has' if len(leaders) == 1 else 'share'} the best mean rank in {metric} "
+        f"Over {len(standing.ranks)} data sets{with_setting(standing.setting)}, "
+        f"{and_list(leaders)} {'share' if leaders[1:] else 'has'} the best mean rank in {metric} "
         f"({means.min():.2f}), and the differences in rank are "
         f"{'more than' if p < significance.ALPHA else 'within'} noise ({test})."
     )
@@ -99,7 +99,7 @@ def _rank_sentences(standing: Standing) -> Iterator[str]:
         gap = significance.critical_difference(len(means), len(standing.ranks))
         behind = [str(model) for model in means.index[means - means.min() > gap]]
         yield (
-            f"In {metric}, {listing(behind) or 'no model'} {'rank' if len(behind) > 1 else 'ranks'}"
+            f"In {metric}, {and_list(behind) or 'no model'} {'rank' if behind[1:] else 'ranks'}"
             f" significantly below the best model (Nemenyi test, critical difference {gap:.2f})."
         )
 
@@ -114,7 +114,7 @@ def _pair_sentences(standing: Standing) -> Iterator[str]:
     for relation, others in rivals.items():
         yield (
             f"By Wilcoxon's test on {standing.metric}, {standing.models[0]} {relation} "
-            f"{listing(others)}."
+            f"{and_list(others)}."
         )
 
 

@@ -1,26 +1,28 @@
 """The closer look that the page gives: the data, each model's mistakes, and how boosting went."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
 
-from adaboost_bench.experiment.results import DataSummary, Diagnostics, Fit
+from adaboost_bench.evaluation.outcome import Diagnostics
+from adaboost_bench.experiment.results import DataSummary, Fit
+from adaboost_bench.metrics import METRICS
 from adaboost_bench.report.analysis.cases import Case
 from adaboost_bench.report.document import (
-    Block,
     Bullets,
     Cell,
     Heading,
     Paragraph,
+    ReportBlock,
     TextTable,
     count,
 )
 
-NO_FINDINGS = "The checks for leaks and identifiers found nothing."
 _MOST_CLASSES = 30
-_MOST_FEATURES = 12
+_MOST_LISTED = 12
 
 
 def class_table(classes: dict[str, int], n_rows: int, is_multilabel: bool) -> TextTable:
@@ -28,14 +30,30 @@ def class_table(classes: dict[str, int], n_rows: int, is_multilabel: bool) -> Te
     return TextTable("", ["label" if is_multilabel else "class", "rows", "share"], rows)
 
 
-def data_blocks(data: DataSummary) -> list[Block]:
+def splitting(n_groups: int | None, by_time: bool) -> str:
+    """How rows are dealt into training and held-out sets."""
+    how = "by time, so models are scored on later rows" if by_time else "at random"
+    together = f", and each of {count(n_groups, 'group')} stays together" if n_groups else ""
+    return f"Rows are split {how}{together}."
+
+
+def check_blocks(checks: Sequence[str], notices: Sequence[str]) -> list[ReportBlock]:
+    """What was looked for and what was found. Finding nothing does not show there is no leak."""
+    done = f"Checked for: {'; '.join(checks)}." if checks else "No check for leaks was run."
+    limit = "Other leaks are possible, such as a column that is known only after the outcome."
+    return [Paragraph(f"{done} {limit}"), *[Bullets(notices)] * bool(notices)]
+
+
+def data_blocks(data: DataSummary) -> list[ReportBlock]:
     return [
         Heading(data.name, 3),
         Paragraph(
             f"{count(data.n_rows, 'row')}, {count(data.n_features, 'feature')} "
-            f"({data.n_nominal:,} nominal), {count(data.n_missing, 'missing cell')}."
+            f"({data.n_nominal:,} nominal), {count(data.n_missing, 'missing cell')}. "
+            + "The test set is fixed. " * data.standard_test
+            + splitting(data.n_groups, data.by_time)
         ),
-        Bullets(data.notices or [NO_FINDINGS]),
+        *check_blocks(data.checks, data.notices),
         class_table(data.classes, data.n_rows, data.is_multilabel),
     ]
 
@@ -72,22 +90,21 @@ def _rounds(fits: list[Fit]) -> str:
     return " to ".join(map(str, sorted({min(rounds), max(rounds)}))) if rounds else ""
 
 
-def model_blocks(case: Case) -> Iterator[Block]:
+def model_blocks(case: Case) -> Iterator[ReportBlock]:
     for model in case.models:
         if found := case.fits[model][0].diagnostics:
             yield Heading(f"{model} on {case.data.name}", 3)
             if found.confusion:
-                yield _confusion(found, list(case.data.classes))
+                yield _confusion_table(found, list(case.data.classes))
             if found.label_f1:
                 yield _bars(f"F1 by label on {found.split} rows", "label", "F1", found.label_f1)
             if found.importances:
-                largest = dict(list(found.importances.items())[:_MOST_FEATURES])
-                yield _bars("Most important features", "feature", "importance", largest)
+                yield _importance_table(found)
             if found.heaviest_rows:
-                yield _heaviest_rows(found)
+                yield _heavy_row_table(found)
 
 
-def _confusion(found: Diagnostics, classes: list[str]) -> TextTable:
+def _confusion_table(found: Diagnostics, classes: list[str]) -> TextTable:
     counts = np.array(found.confusion)
     shown = np.flatnonzero(counts.any(axis=0) | counts.any(axis=1))
     if len(shown) > _MOST_CLASSES:
@@ -106,7 +123,7 @@ def _confusion(found: Diagnostics, classes: list[str]) -> TextTable:
 
 def _worst_confusions(split: str, counts: np.ndarray, classes: list[str]) -> TextTable:
     np.fill_diagonal(counts, 0)
-    worst = np.argsort(-counts, axis=None, kind="stable")[:_MOST_FEATURES]
+    worst = np.argsort(-counts, axis=None, kind="stable")[:_MOST_LISTED]
     rows = [
         [classes[true], classes[predicted], f"{counts[true, predicted]:,}"]
         for true, predicted in zip(*np.unravel_index(worst, counts.shape), strict=True)
@@ -122,7 +139,17 @@ def _bars(title: str, subject: str, measure: str, values: dict[str, float]) -> T
     return TextTable(title, [subject, measure], rows)
 
 
-def _heaviest_rows(found: Diagnostics) -> TextTable:
+def _importance_table(found: Diagnostics) -> TextTable:
+    largest = dict(list(found.importances.items())[:_MOST_LISTED])
+    metric = METRICS[found.importance_metric].name
+    note = (
+        f"How far {metric} on {found.split} rows falls when one column is shuffled. Columns that "
+        "can stand in for one another each look less important than they are."
+    )
+    return replace(_bars("Most important features", "feature", "fall", largest), notes=[note])
+
+
+def _heavy_row_table(found: Diagnostics) -> TextTable:
     return TextTable(
         "Training rows with the largest final weights",
         ["label", "predicted", "line in the file", "weight"],

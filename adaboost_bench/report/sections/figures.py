@@ -12,7 +12,7 @@ from adaboost_bench.experiment.results import Results
 from adaboost_bench.report.analysis import significance
 from adaboost_bench.report.analysis.cases import LEAK_WARNING, Case, by_dataset
 from adaboost_bench.report.analysis.standings import Standing
-from adaboost_bench.report.document import count, listing
+from adaboost_bench.report.document import and_list, count
 from adaboost_bench.report.render import plots
 from adaboost_bench.report.render.chart import Chart
 from adaboost_bench.report.render.escaping import visible
@@ -22,6 +22,12 @@ _MOST_PANELS = 3
 # With more data sets or settings than these, figures of each would be too many to look at.
 _MOST_DATASETS = 4
 _MOST_SETTINGS = 8
+# By field of `Diagnostics`: what the caption calls the plot, and its axes.
+_PROBABILITY_CURVES = {
+    "roc": ("ROC curves", "False positive rate", "True positive rate"),
+    "precision_recall": ("precision-recall curves", "Recall", "Precision"),
+    "reliability": ("reliability curves", "Predicted probability", "Observed frequency"),
+}
 
 
 def choose_figures(results: Results, cases: list[Case], standings: list[Standing]) -> list[Chart]:
@@ -51,8 +57,12 @@ def _of_dataset(results: Results, cases: list[Case], in_detail: bool) -> Iterato
     elif len(results.sweep_keys) == 2:
         yield from _surfaces(results, cases)
     elif not results.sweep_keys and in_detail:
-        yield _spread(results, cases[0])
+        yield _fit_scores(results, cases[0])
         yield from _boosting(cases[0])
+        yield from _probability_curves(cases[0])
+    if len(cases) <= _MOST_SETTINGS:
+        for number, case in enumerate(cases, 1):
+            yield from _loss_by_round(results, case, f"-{number}" * bool(case.setting))
 
 
 def _slug(name: str) -> str:
@@ -65,12 +75,12 @@ def _label(name: str, most: int = 28) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
-def _metrics(results: Results, case: Case) -> dict[str, str]:
+def _panel_titles(results: Results, case: Case) -> dict[str, str]:
     names = results.config.score_names[:_MOST_PANELS]
     return {name: _label(case.data.metric_titles[name], 34) for name in names}
 
 
-def _spread(results: Results, case: Case) -> Chart:
+def _fit_scores(results: Results, case: Case) -> Chart:
     panels = [
         {
             "title": title,
@@ -79,10 +89,12 @@ def _spread(results: Results, case: Case) -> Chart:
                 for split in case.splits[1:]
             },
         }
-        for metric, title in _metrics(results, case).items()
+        for metric, title in _panel_titles(results, case).items()
     ]
     data = {"models": list(map(_label, case.models)), "panels": panels}
-    return Chart("scores", f"{case.label}: each fit's score on held-out rows.", plots.spread, data)
+    return Chart(
+        "scores", f"{case.label}: each fit's score on held-out rows.", plots.fit_scores, data
+    )
 
 
 def _boosting(case: Case) -> Iterator[Chart]:
@@ -98,7 +110,7 @@ def _boosting(case: Case) -> Iterator[Chart]:
     ]
     if not boosters:
         return
-    caption = f"{case.label}: {listing([each['name'] for each in boosters])} on the first split. "
+    caption = f"{case.label}: {and_list([each['name'] for each in boosters])} on the first split. "
     caption += "Left: the loss by round; any class weights count in the training loss. "
     if any(not np.isnan(each["curve"]["bound"]).all() for each in boosters):
         caption += "The dotted line is the theoretical bound on the training loss. "
@@ -108,6 +120,44 @@ def _boosting(case: Case) -> Iterator[Chart]:
         else "Rows with a margin below 0 are wrongly classified."
     )
     yield Chart("boosting", caption, plots.boosting, {"boosters": boosters})
+
+
+def _loss_by_round(results: Results, case: Case, tag: str) -> Iterator[Chart]:
+    errors = results.errors_by_round
+    for column, value in {
+        "dataset": case.data.name,
+        "split": case.held_out,
+        **case.setting,
+    }.items():
+        errors = errors[errors[column] == value]
+    series = [
+        {"name": _label(str(model)), "x": line["round"].tolist(), "y": line["error"].tolist()}
+        for model, line in errors.groupby("model", sort=False)
+    ]
+    if series:
+        loss = "Hamming loss" if case.data.is_multilabel else "Error"
+        caption = (
+            f"{case.label}: the loss after each round on {case.held_out} rows, averaged over all "
+            "splits. A fit that stopped early keeps its last value."
+        )
+        data = {"labels": ["Round", f"{loss} on held-out rows"], "series": series}
+        yield Chart(f"loss{tag}", caption, plots.lines, data)
+
+
+def _probability_curves(case: Case) -> Iterator[Chart]:
+    found = {m: each for m in case.models if (each := case.fits[m][0].diagnostics)}
+    positive = case.data.positive
+    about = f"the class {positive}" if positive else "all pairs of a row and a class or label"
+    for name, (subject, *labels) in _PROBABILITY_CURVES.items():
+        series = [
+            {"name": _label(model), **asdict(points)}
+            for model, diagnostics in found.items()
+            if (points := getattr(diagnostics, name))
+        ]
+        if series:
+            caption = f"{case.label}: {subject} for {about}, on the first split's held-out rows."
+            data = {"labels": labels, "series": series, "diagonal": name != "precision_recall"}
+            yield Chart(name, caption, plots.lines, data)
 
 
 def _axis(key: str, cases: list[Case]) -> tuple[str, dict[Any, Any]]:
@@ -135,16 +185,16 @@ def _curves(results: Results, cases: list[Case]) -> Chart:
 
     panels = [
         {"title": title, "lines": [line(m, s, metric) for s in splits for m in results.models]}
-        for metric, title in _metrics(results, cases[0]).items()
+        for metric, title in _panel_titles(results, cases[0]).items()
     ]
     data = {"label": label, "values": list(shown.values()), "panels": panels}
-    caption = f"{cases[0].data.name}: mean ± standard deviation on {listing(splits)} rows."
+    caption = f"{cases[0].data.name}: mean ± standard deviation on {and_list(splits)} rows."
     return Chart("curves", caption, plots.curves, data)
 
 
 def _surfaces(results: Results, cases: list[Case]) -> Iterator[Chart]:
     (x_label, xs), (y_label, ys) = (_axis(key, cases) for key in results.sweep_keys)
-    metric, metric_title = next(iter(_metrics(results, cases[0]).items()))
+    metric, metric_title = next(iter(_panel_titles(results, cases[0]).items()))
     split = cases[0].held_out
     by_setting = {tuple(case.setting.values()): case for case in cases}
 
@@ -181,7 +231,7 @@ def _critical_difference(standing: Standing, tag: str) -> Chart:
         f"{with_setting(standing.setting)}; 1 is best. Bars join models that do not differ "
         "significantly (Nemenyi test, 5% level)."
     )
-    return Chart(f"ranks{tag}", caption, plots.critical_difference, data)
+    return Chart(f"ranks{tag}", caption, plots.rank_diagram, data)
 
 
 def _rank_curves(results: Results, standings: list[Standing]) -> Chart:

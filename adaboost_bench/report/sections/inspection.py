@@ -6,16 +6,23 @@ import numpy as np
 
 from adaboost_bench.datasets import Dataset, Feature, Unlabelled
 from adaboost_bench.report.analysis.cases import titled
-from adaboost_bench.report.document import Block, Bullets, Heading, Paragraph, TextTable, count
-from adaboost_bench.report.sections.diagnostics import NO_FINDINGS, class_table
+from adaboost_bench.report.document import (
+    Bullets,
+    Heading,
+    Paragraph,
+    ReportBlock,
+    TextTable,
+    count,
+)
+from adaboost_bench.report.sections.diagnostics import check_blocks, class_table, splitting
 
 _MOST_COLUMNS = 200
 _MOST_VALUES = 5
 
 
-def describe(data: Dataset | Unlabelled) -> list[Block]:
+def describe(data: Dataset | Unlabelled) -> list[ReportBlock]:
     if isinstance(data, Unlabelled):
-        advice = "Name the column to predict, with `target` or --target, to see classes and leaks."
+        advice = "Name the column to predict, with `target` or --target, to check for leaks."
         return [
             Heading(data.name),
             Paragraph(_size(data, "column")),
@@ -27,14 +34,14 @@ def describe(data: Dataset | Unlabelled) -> list[Block]:
         facts.append(f"The positive class is {data.classes[data.positive]}.")
     if data.test_rows is not None:
         facts.append(f"The standard test set has {count(len(data.test_rows), 'row')}.")
-    if data.groups is not None:
-        facts.append(f"Splits keep each of {count(len(np.unique(data.groups)), 'group')} together.")
+    n_groups = None if data.groups is None else len(np.unique(data.groups))
+    facts.append(splitting(n_groups, by_time=data.order is not None))
     return [
         Heading(titled(data.name, data.leaks_targets)),
         Paragraph(" ".join(facts)),
         _column_table(data),
         class_table(data.class_counts, len(data.y), data.is_multilabel),
-        Bullets(data.notices or [NO_FINDINGS]),
+        *check_blocks(data.checks, data.notices),
     ]
 
 

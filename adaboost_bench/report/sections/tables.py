@@ -2,13 +2,15 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
 from math import isnan, nan
+from typing import Any
 
-from adaboost_bench.config.schema import SPLITS
+from adaboost_bench.config.sections import SPLITS
 from adaboost_bench.experiment.results import Fit, Results
 from adaboost_bench.metrics import FIT_SECONDS
 from adaboost_bench.report.analysis.cases import Case, missing_models, sign, titled
-from adaboost_bench.report.document import Cell, TextTable, count, decimals, listing
+from adaboost_bench.report.document import Cell, TextTable, and_list, count, decimals
 from adaboost_bench.report.wording import key_in_words
 
 MAJORITY_ROW = "(majority class)"
@@ -88,7 +90,7 @@ def _notes(results: Results, cases: list[Case], timed: bool) -> list[str]:
     if timed and any(fit.reused for fit in fits):
         notes.append("* Timed in an earlier run. --fresh times it again.")
     if missing := missing_models(results):
-        notes.append(f"This table is partial: it lacks {listing(missing)}.")
+        notes.append(f"This table is partial: it lacks {and_list(missing)}.")
     return notes
 
 
@@ -114,19 +116,33 @@ def failure_lines(results: Results) -> list[str]:
 
 
 def tuning_tables(cases: list[Case]) -> list[TextTable]:
+    return _choice_tables("Tuned inside each training fold", cases, lambda fit: _pairs(fit.tuned))
+
+
+def own_choice_tables(cases: list[Case]) -> list[TextTable]:
+    """What was settled on each training fold other than by `tune`."""
+    return [
+        *_choice_tables("What the models chose themselves", cases, lambda fit: _pairs(fit.choices)),
+        *_choice_tables("How probabilities became answers", cases, lambda fit: fit.decision),
+    ]
+
+
+def _choice_tables(
+    title: str, cases: list[Case], describe: Callable[[Fit], str | None]
+) -> list[TextTable]:
     rows = [
-        [case.label, model, _choice(fit), str(fit.repeat), str(fit.fold)]
+        [case.label, model, choice, str(fit.repeat), str(fit.fold)]
         for case in cases
         for model, fits in case.fits.items()
         for fit in fits
-        if fit.tuned
+        if (choice := describe(fit))
     ]
     columns = ["data", "model", "choice", "repeat", "fold"]
-    return [TextTable("Tuned inside each training fold", columns, rows, n_labels=3)] if rows else []
+    return [TextTable(title, columns, rows, n_labels=3)] if rows else []
 
 
-def _choice(fit: Fit) -> str:
+def _pairs(chosen: dict[str, Any]) -> str:
     return ", ".join(
         f"{name}={value if isinstance(value, str) else json.dumps(value)}"
-        for name, value in fit.tuned.items()
+        for name, value in chosen.items()
     )

@@ -8,7 +8,7 @@ from adaboost_bench.experiment.results import Results
 from adaboost_bench.report.analysis import significance
 from adaboost_bench.report.analysis.cases import Case, sign
 from adaboost_bench.report.analysis.comparisons import Comparison, why_no_test
-from adaboost_bench.report.document import TextTable, count, listing
+from adaboost_bench.report.document import TextTable, and_list, count
 from adaboost_bench.report.wording import p_cell, p_clause
 
 _METHOD = "p is from the corrected resampled t-test, with Holm's correction."
@@ -144,6 +144,6 @@ def sweep_verdict(results: Results, compared: dict[Case, list[Comparison]]) -> s
         counts = [f"{_OUTCOME_WORDS[outcome]} in {n}" for outcome, n in outcomes.most_common()]
         sentences.append(
             f"Of {count(outcomes.total(), 'comparison')} with a baseline on {cases[0].data.name}, "
-            f"the algorithm's {metric} is {listing(counts)}."
+            f"the algorithm's {metric} is {and_list(counts)}."
         )
     return " ".join(sentences) or case_verdict(results, cases[0], [])

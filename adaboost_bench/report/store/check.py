@@ -11,8 +11,15 @@ import pandas as pd
 from adaboost_bench.config.schema import Config
 from adaboost_bench.errors import InputError
 from adaboost_bench.experiment.results import Results
-from adaboost_bench.report.analysis.cases import leaks, titled
-from adaboost_bench.report.document import Block, Bullets, Paragraph, TextTable, count, decimals
+from adaboost_bench.report.analysis.cases import CELL_KEYS, leaks, titled
+from adaboost_bench.report.document import (
+    Bullets,
+    Paragraph,
+    ReportBlock,
+    TextTable,
+    count,
+    decimals,
+)
 from adaboost_bench.report.store.contents import SUMMARY_FILE, csv_text, to_csv
 from adaboost_bench.report.store.provenance import (
     PROVENANCE_FILE,
@@ -22,7 +29,6 @@ from adaboost_bench.report.store.provenance import (
 )
 
 DEFAULT_TOLERANCE = 0.003
-_KEYS = ["dataset", "model", "split", "metric"]
 
 # Mean and standard deviation by (dataset, model, split, metric, "swept key=value"...).
 SummaryCells = dict[tuple[str, ...], tuple[float, float]]
@@ -45,8 +51,11 @@ class Check:
     changes: list[list[str]]
     causes: list[str]
 
-    def blocks(self) -> list[Block]:
-        causes: list[Block] = [Paragraph("What differs from the stored run:"), Bullets(self.causes)]
+    def blocks(self) -> list[ReportBlock]:
+        causes: list[ReportBlock] = [
+            Paragraph("What differs from the stored run:"),
+            Bullets(self.causes),
+        ]
         if not self.changes:
             match = f"{self.title}: all {count(self.n_cells, 'cell')} match {self.folder}."
             return [Paragraph(match), *causes[: 2 * bool(self.causes)]]
@@ -59,7 +68,7 @@ class Check:
 def read_stored(config: Config, against: Path) -> Stored:
     folder = against / config.name
     try:
-        cells = _cells((folder / SUMMARY_FILE).read_text("utf-8-sig"))
+        cells = _parse_summary((folder / SUMMARY_FILE).read_text("utf-8-sig"))
     except OSError as error:
         raise InputError(
             f"{folder / SUMMARY_FILE}: {error.strerror}. There is nothing to check against: "
@@ -67,17 +76,17 @@ def read_stored(config: Config, against: Path) -> Stored:
         ) from None
     except (ValueError, KeyError):
         raise InputError(
-            f"{folder / SUMMARY_FILE} is damaged: it needs the columns {', '.join(_KEYS)}, "
+            f"{folder / SUMMARY_FILE} is damaged: it needs the columns {', '.join(CELL_KEYS)}, "
             "and numbers under mean and std. Restore it, or run the config again."
         ) from None
     return Stored(folder, cells, read_provenance(folder))
 
 
-def _cells(text: str) -> SummaryCells:
+def _parse_summary(text: str) -> SummaryCells:
     frame = pd.read_csv(StringIO(text), dtype=str, keep_default_na=False)
-    swept = sorted(set(frame) - {*_KEYS, "mean", "std"})
+    swept = sorted(set(frame) - {*CELL_KEYS, "mean", "std"})
     return {
-        (*(row[key] for key in _KEYS), *(f"{key}={row[key]}" for key in swept)): (
+        (*(row[key] for key in CELL_KEYS), *(f"{key}={row[key]}" for key in swept)): (
             float(row["mean"] or nan),
             float(row["std"] or nan),
         )
@@ -96,7 +105,7 @@ def compare_with_stored(results: Results, stored: Stored, tolerance: float | Non
     }
     usual = DEFAULT_TOLERANCE if tolerance is None else tolerance
     before = {key: value for key, value in stored.cells.items() if key[1] not in not_run}
-    now = _cells(to_csv(results.summary))
+    now = _parse_summary(to_csv(results.summary))
     changes = [
         [" ".join(key), *change]
         for key in before | now

@@ -13,7 +13,7 @@ from adaboost_bench.config.schema import Config
 from adaboost_bench.errors import InputError
 from adaboost_bench.files import write_together
 from adaboost_bench.report.analysis.cases import missing_models
-from adaboost_bench.report.document import listing
+from adaboost_bench.report.document import and_list
 from adaboost_bench.report.report import Report
 from adaboost_bench.report.store.contents import SUMMARY_FILE, result_files
 from adaboost_bench.report.store.provenance import (
@@ -64,7 +64,7 @@ def write_results(report: Report, out: Path) -> Path:
             _require_own(config, aside)
             _replace(aside, result_files(report, aside))
             logger.warning(
-                f"This run lacks {listing(sorted(lost))}, so {folder} is left as it was and the "
+                f"This run lacks {and_list(sorted(lost))}, so {folder} is left as it was and the "
                 f"partial results are in {aside}."
             )
             return aside

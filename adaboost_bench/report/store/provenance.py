@@ -18,7 +18,8 @@ FOLDER_FORMAT = 2
 PROVENANCE_FILE = "provenance.json"
 RUN_FILE = "run.json"
 _PATH_KEYS = ("path", "test_path")
-_FIT_FIELDS = [field.name for field in fields(Fit) if field.name not in ("scores", "diagnostics")]
+_BULKY_FIELDS = ("scores", "by_round", "diagnostics")
+_FIT_FIELDS = [field.name for field in fields(Fit) if field.name not in _BULKY_FIELDS]
 
 
 def full_config(config: Config) -> dict[str, Any]:

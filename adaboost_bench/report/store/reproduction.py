@@ -8,9 +8,9 @@ import pandas as pd
 
 from adaboost_bench.config.loading import shipped_configs
 from adaboost_bench.files import write_together
-from adaboost_bench.report.analysis.cases import leaks
+from adaboost_bench.report.analysis.cases import CELL_KEYS, leaks
 from adaboost_bench.report.analysis.published import MARGIN
-from adaboost_bench.report.document import Block, Bullets, Heading, Paragraph, TextTable
+from adaboost_bench.report.document import Bullets, Heading, Paragraph, ReportBlock, TextTable
 from adaboost_bench.report.render.markdown import to_markdown
 from adaboost_bench.report.report import Report
 from adaboost_bench.report.store.folder import locked
@@ -18,9 +18,10 @@ from adaboost_bench.report.store.folder import locked
 # In the order of the page, which puts Yelp's real figures before the leak.
 _PAPER_CONFIGS = (
     *("bank", "drybean", "yelp", "yelp-leak", "yeast", "depth-*"),
-    *("german-table1", "german-figure*", "german-*", "uci-*"),
+    *("german-table1", "german-figure*", "german-*", "uci-*", "freund-schapire"),
 )
-_MOST_ROWS = 30
+_MOST_README_ROWS = 30
+_SHOWN_FIGURES = ("curves", "surface", "rank")
 
 
 def paper_configs() -> list[Path]:
@@ -29,7 +30,7 @@ def paper_configs() -> list[Path]:
     return [shipped[name] for name in dict.fromkeys(names)]
 
 
-def tally(reports: Sequence[Report]) -> list[Block]:
+def published_totals(reports: Sequence[Report]) -> list[ReportBlock]:
     """Count each published cell once: from the run that repeats a leak, if there is one."""
     frames = [
         report.published.assign(source=published.source, config=report.results.config.name)
@@ -38,15 +39,21 @@ def tally(reports: Sequence[Report]) -> list[Block]:
     ]
     if not frames:
         return []
-    cells = pd.concat(frames).drop_duplicates(["source", "model", "split", "metric"], keep="last")
+    cells = pd.concat(frames).drop_duplicates(["source", *CELL_KEYS], keep="last")
     rows = [
-        [str(source), ", ".join(group["config"].unique()), *_counts(group)]
+        [str(source), ", ".join(group["config"].unique()), *_reproduced_and_total(group)]
         for source, group in cells.groupby("source", sort=False)
     ]
-    reproduced, total = _counts(cells)
+    papers = cells.groupby(cells["source"].str.replace(r", table .*", "", regex=True), sort=False)
     leaked = [report.results.config.name for report in reports if leaks(report.results)]
     return [
-        Paragraph(f"{reproduced} of the {total} published cells reproduce within {MARGIN}."),
+        *(
+            Paragraph(
+                f"{paper}: {group['reproduced'].sum()} of the {len(group)} published cells "
+                f"reproduce within {MARGIN}."
+            )
+            for paper, group in papers
+        ),
         TextTable(
             "",
             ["table", "counted from", "reproduce", "cells"],
@@ -61,7 +68,7 @@ def tally(reports: Sequence[Report]) -> list[Block]:
     ]
 
 
-def _counts(cells: pd.DataFrame) -> list[str]:
+def _reproduced_and_total(cells: pd.DataFrame) -> list[str]:
     return [str(cells["reproduced"].sum()), str(len(cells))]
 
 
@@ -71,7 +78,7 @@ def write_readme(out: Path, written: Mapping[Report, Path], problems: Sequence[s
         Heading("Results", 1),
         Paragraph('"make reproduce" computes everything on this page.'),
         *([Paragraph("This page is partial:"), Bullets(problems)] if problems else []),
-        *tally(list(written)),
+        *published_totals(list(written)),
         *(block for report, folder in written.items() for block in _section(report, folder.name)),
     ]
     full, partial = out / "README.md", out / "README.partial.md"
@@ -82,11 +89,11 @@ def write_readme(out: Path, written: Mapping[Report, Path], problems: Sequence[s
     return path
 
 
-def _section(report: Report, folder: str) -> Iterator[Block]:
+def _section(report: Report, folder: str) -> Iterator[ReportBlock]:
     yield Heading(report.title)
     yield from report.description()
     scores = report.score_tables(timed=False)
-    if sum(len(table.rows) for table in scores) <= _MOST_ROWS:
+    if sum(len(table.rows) for table in scores) <= _MOST_README_ROWS:
         yield from scores
     else:
         yield Paragraph(f"All scores are in {folder}/table.md and {folder}/summary.csv.")
@@ -95,5 +102,4 @@ def _section(report: Report, folder: str) -> Iterator[Block]:
     if len(report.results.datasets) > 1:
         yield from report.verdict_tables()
     yield from report.verdict_blocks()
-    if report.results.sweep_keys or len(report.results.datasets) > 1:
-        yield from (chart.image(folder) for chart in report.figures)
+    yield from (c.image(folder) for c in report.figures if c.name.startswith(_SHOWN_FIGURES))

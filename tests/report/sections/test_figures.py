@@ -1,8 +1,11 @@
 from io import BytesIO
+from math import nan
 
 import pytest
+from matplotlib.figure import Figure
 from PIL import Image
 
+from adaboost_bench.evaluation.outcome import Diagnostics, LossCurve, Points
 from adaboost_bench.report.render import canvas
 from tests.report.made_up import fits, report_of
 
@@ -68,3 +71,36 @@ def test_a_figure_is_drawn_again_only_if_it_is_stale_or_damaged(tmp_path, monkey
     assert (figure.files(tmp_path), changed.files(tmp_path)) == (drawn, {"scores.png": b"new"})
     (tmp_path / "scores.pdf").write_bytes(drawn["scores.pdf"][:-100])
     assert figure.files(tmp_path) == {"scores.png": b"new"}
+
+
+def drawn(chart):
+    figure = Figure(layout="constrained")
+    chart.draw(figure, **chart.data)
+    return figure
+
+
+def test_each_data_set_gets_one_plot_of_all_boosters_averaged_over_folds():
+    groups = [
+        fits(model, [0.9], dataset=name, by_round={"validate": Points([1, 2], [0.5, last])})
+        for name in "abcdef"
+        for model, lasts in (("ours", (0.1, 0.3)), ("other", (0.4, 0.4)))
+        for last in lasts
+    ]
+    charts = [chart for chart in report_of(*groups).figures if chart.name.startswith("loss")]
+    assert [chart.name for chart in charts[::5]] == ["loss-1-a", "loss-6-f"]
+    (axes,) = drawn(charts[5]).axes
+    ours, other = axes.lines
+    assert (list(ours.get_ydata()), list(other.get_ydata())) == ([0.5, 0.2], [0.5, 0.4])
+    assert ours.get_marker() != other.get_marker()
+    assert ours.get_linestyle() != other.get_linestyle()
+    assert (axes.get_xlabel(), axes.get_title(), axes.figure.get_suptitle()) == ("Round", "", "")
+
+
+@pytest.mark.parametrize(("bound", "has_bound"), [([0.9, 0.5], True), ([nan, nan], False)])
+def test_a_bound_is_drawn_and_mentioned_only_if_the_booster_has_one(bound, has_bound):
+    losses = {"train": [0.2, 0.1], "held_out": [0.3, 0.2], "bound": bound}
+    curve = LossCurve(loss="error", weighted=False, rounds=[1, 2], **losses)
+    found = Diagnostics(split="validate", curve=curve)
+    _, chart = report_of(fits("ours", [0.9], diagnostics=found)).figures
+    assert len(drawn(chart).axes[0].lines) == 2 + has_bound
+    assert ("bound" in chart.caption) == has_bound

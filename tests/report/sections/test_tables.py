@@ -2,6 +2,7 @@ import pytest
 
 from adaboost_bench.report.document import TextTable
 from adaboost_bench.report.render.latex import to_latex
+from adaboost_bench.report.render.markdown import to_markdown
 from adaboost_bench.report.render.terminal import abridged, show
 from tests.report.made_up import fits, report_of
 
@@ -68,6 +69,26 @@ def test_a_published_cell_reproduces_within_the_margin(published, reproduced):
         ["data", "ours", "validate", "accuracy", published, 0.8, reproduced, note]
     ]
     assert f"0.800{'' if reproduced else ' ≠'} ({published})" in repr(report)
+
+
+def test_a_row_that_is_not_comparable_never_counts_as_reproduced():
+    listed = {"models": {"ours": {"validate": [0.8], "comparable": False, "note": "Misprinted."}}}
+    cells = report_of(fits("ours", [0.8]), published=listed).published
+    assert cells[["reproduced", "note"]].to_numpy().tolist() == [[False, "Misprinted."]]
+
+
+def test_published_cells_of_several_data_sets_make_one_table():
+    listed = {"iris": {"ours": {"validate": 0.8}}, "wine": {"svm": {"validate": 0.6}}}
+    groups = [fits(model, [0.8], dataset=name) for name in listed for model in ("ours", "svm")]
+    text = repr(report_of(*groups, dataset=list(listed), published={"per_dataset": listed}))
+    assert "| iris | 0.800 (0.800) | n/a |\n| wine | n/a | 0.800 ≠ (0.600) |" in text
+
+
+def test_the_page_shows_what_models_chose_and_how_they_decided():
+    report = report_of(fits("ours", [0.9], choices={"rounds": 70}, decision="yes from 0.2"))
+    page = to_markdown(report.page())
+    assert "| ours | rounds=70 |" in page
+    assert "| ours | yes from 0.2 |" in page
 
 
 def test_a_narrow_terminal_loses_no_figure(capsys, monkeypatch):

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from math import nan
 
 import pytest
@@ -59,7 +60,20 @@ def test_a_fold_with_no_score_is_left_out_of_the_test():
 
 
 def test_it_says_when_guessing_does_as_well():
-    assert "majority" in report_of(fits("ours", HIGH), fits("svm", LOW), majority=0.95).verdict
+    verdict = report_of(fits("ours", HIGH), fits("svm", LOW), majority=0.95).verdict
+    assert "In validate accuracy, no model does better than always answering" in verdict
+    assert "majority" not in report_of(fits("ours", HIGH), fits("svm", LOW), majority=0.9).verdict
+
+
+def test_repeats_of_a_split_by_time_are_no_new_evidence():
+    def p(n_repeats):
+        groups = [
+            [replace(fit, repeat=r + 1) for r in range(n_repeats) for fit in fits(model, scores)]
+            for model, scores in (("ours", HIGH), ("svm", NEAR))
+        ]
+        return report_of(*groups, data={"by_time": True}).comparisons["p"][0]
+
+    assert p(10) == pytest.approx(p(1))
 
 
 def test_a_leak_gets_no_verdict():
