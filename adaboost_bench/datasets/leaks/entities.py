@@ -9,11 +9,11 @@ import pandas as pd
 from adaboost_bench.datasets.feature import Feature
 from adaboost_bench.datasets.leaks.agreement import MIN_Z, agreement_within, sort_rows
 from adaboost_bench.datasets.leaks.identifiers import are_whole
-from adaboost_bench.datasets.leaks.names import names_a_person, names_an_id
+from adaboost_bench.datasets.leaks.names import names_a_person, names_an_id, names_the_time
 from adaboost_bench.datasets.table import Table
 
 # A column that is named for a person needs less evidence than any other.
-MIN_PERSONS, MIN_ENTITIES = 10, 20
+MIN_PERSONS, MIN_ENTITIES = 10, 12
 MIN_KAPPA_OF_A_PERSON, MIN_KAPPA = 0.1, 0.4
 MAX_ROWS_EACH = 60
 # The share of the rows whose value repeats. A bare number is more often a measurement than a name.
@@ -24,9 +24,9 @@ STEADY, CONSTANT = 0.5, 0.02
 # A number is a measurement if this share of the features is more alike between its neighbouring
 # values than between any rows, as a car's weight and price are along its horsepower.
 SMOOTH, MAX_SHARE_SMOOTH = 0.75, 0.2
-MAX_CANDIDATES = 8
+MAX_ENTITY_COLUMNS = 8
 SAMPLE_PAIRS = 2_000
-SAMPLE_CELLS = 500_000
+SAMPLE_PAIR_CELLS = 500_000
 
 
 class Entity(NamedTuple):
@@ -51,7 +51,7 @@ def find_entity(
         key=lambda entity: (entity.is_person, round(entity.kappa, 1), entity.is_code),
         reverse=True,
     )
-    for entity in candidates[:MAX_CANDIDATES]:
+    for entity in candidates[:MAX_ENTITY_COLUMNS]:
         if entity.is_person or _holds_a_feature_steady(table, entity, rows, columns):
             return entity
     return None
@@ -79,6 +79,8 @@ def _candidates(
         cells = column[rows]
         n_values = 1 + np.count_nonzero(np.diff(np.sort(cells)) > 0)
         if not MIN_PERSONS <= n_values <= len(rows) - MIN_PERSONS:
+            continue
+        if feature.kind == "date" or names_the_time(feature.name):
             continue
         values, ids, counts = np.unique(cells, return_inverse=True, return_counts=True)
         is_name = ~np.isnan(values) & (counts <= max(10 * np.median(counts), len(rows) / 20))
@@ -109,7 +111,7 @@ def _holds_a_feature_steady(
     rows = rows[sort_rows(entity.values[rows])]
     is_same = np.diff(entity.values[rows]) == 0
     random = np.random.default_rng(0)
-    n_pairs = min(SAMPLE_PAIRS, max(SAMPLE_CELLS // len(columns), 200))
+    n_pairs = min(SAMPLE_PAIRS, max(SAMPLE_PAIR_CELLS // len(columns), 200))
     same, next_up = (random.permutation(np.flatnonzero(m))[:n_pairs] for m in (is_same, ~is_same))
     others = sorted(columns - {entity.column})
     is_nominal = np.array([table.features[index].kind == "nominal" for index in others], bool)

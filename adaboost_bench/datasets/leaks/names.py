@@ -9,7 +9,9 @@ _PERSONS = (
 )
 _RECORDS = "case|event|invoice|item|obs|order|record|row|sample|session|ticket|transaction"
 _ID = "id|uid|uuid|guid|key|no|nr|nbr|num|number|ref|index|idx|serial"
-_TIME = "date|datetime|day|dt|epoch|month|period|quarter|step|t|time|timestamp|ts|week|year|yr"
+_TIME_WORDS = (
+    "date|datetime|day|dt|epoch|month|period|quarter|step|t|time|timestamp|ts|week|year|yr"
+)
 _EVENT = (
     "at|calendar|created|event|fiscal|invoice|log|obs|observation|order|purchase|record|recorded|"
     "sale|stamp|trade|trading|trans|transaction|txn|unix|utc|visit"
@@ -34,7 +36,9 @@ def names_a_person(name: str) -> bool:
 
 def names_the_time(name: str) -> bool:
     """Such as `week` or `order_date`: when the row happened, and not `days_late` or `due_date`."""
-    pattern = rf"(({_EVENT}) ?)*({_TIME})( ?({_TIME}|{_EVENT}|{_ID}))*|created( at| on)?"
+    pattern = (
+        rf"(({_EVENT}) ?)*({_TIME_WORDS})( ?({_TIME_WORDS}|{_EVENT}|{_ID}))*|created( at| on)?"
+    )
     return bool(re.fullmatch(pattern, _words(name)))
 
 

@@ -52,7 +52,7 @@ class Relations:
             self.checks.append("customers or patients with several rows")
             named = self._find_entities(kept)
         if named is not None:
-            self.groups = _joined(named, twins.groups)
+            self.groups = _merge_by_twins(named, twins.groups)
         if named is None or self.groups is not named:
             self.notices += twins.notices
         if self.groups is not None and self._is_test.any():
@@ -141,7 +141,7 @@ def _group_ids(column: np.ndarray) -> np.ndarray:
     return ids
 
 
-def _joined(groups: np.ndarray, twins: np.ndarray | None) -> np.ndarray:
+def _merge_by_twins(groups: np.ndarray, twins: np.ndarray | None) -> np.ndarray:
     """Merge the groups that share a twin, unless chains of twins would tie most of them up."""
     if twins is None:
         return groups

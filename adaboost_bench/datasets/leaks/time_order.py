@@ -30,7 +30,7 @@ MIN_SHARE_DATED = 0.8
 MIN_KAPPA = 0.05
 # Agreement beyond what a slow trend explains, or in a file that has no time column.
 MIN_LOCAL_KAPPA = 0.15
-N_PERIODS = 20
+MIN_PERIODS, MAX_PERIODS = 8, 20  # each of three times or more
 MAX_CANDIDATES = 5
 DRIFT_P = 1e-5
 MIN_DRIFT = 0.1  # Cramér's V between the class and the fifth of the rows
@@ -57,8 +57,8 @@ def times_of(feature: Feature, column: np.ndarray) -> np.ndarray:
             f"the `order` column {quoted(feature.name)} holds text. It must hold dates, numbers, "
             "or periods such as 2024-03. If the rows are in order of time, use `order: rows`."
         )
-    ranks = np.append(np.argsort(np.argsort(feature.values)), np.nan)
-    return ranks[np.nan_to_num(column, nan=-1).astype(int)]
+    numbers = [float(re.sub(r"\D", "", value)) for value in feature.values]
+    return np.append(numbers, np.nan)[np.nan_to_num(column, nan=-1).astype(int)]
 
 
 def _sorts_as_text(feature: Feature) -> bool:
@@ -110,7 +110,7 @@ def _clocks(table: Table, columns: set[int]) -> Iterator[_Clock]:
         # A `year` in no order may be a car's, and a `day` that starts again each month is no time.
         is_absolute = is_date or (is_in_range and first > 2100)
         is_in_order = is_sorted(known) and (is_absolute or _follows_rows(known))
-        if is_in_order or is_date or is_named:
+        if is_in_order or is_absolute or is_named:
             yield _Clock(index, times, is_in_order or (is_absolute and is_named))
 
 
@@ -120,9 +120,11 @@ def _follows_rows(values: np.ndarray) -> bool:
 
 def _agreement_within_periods(times: np.ndarray, y: np.ndarray, ids: np.ndarray) -> Agreement:
     """Compare neighbours with other rows of their period, which share any slow trend."""
-    if len(pd.unique(times)) < 3 * N_PERIODS:
+    n_periods = min(len(pd.unique(times)) // 3, MAX_PERIODS)
+    # Numbers that end by 53 may be the days of a month or the weeks of a year.
+    if n_periods < MIN_PERIODS or times[-1] <= 53:
         return Agreement(0.0, False)
-    periods = np.unique(np.searchsorted(times, times) * N_PERIODS // len(y), return_inverse=True)[1]
+    periods = np.unique(np.searchsorted(times, times) * n_periods // len(y), return_inverse=True)[1]
     return neighbour_agreement(y, (np.diff(periods) == 0) & (np.diff(ids) != 0), periods)
 
 

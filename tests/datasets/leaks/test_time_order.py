@@ -11,6 +11,7 @@ SPELLINGS = {
     "date": lambda dates: dates,
     "closed": lambda dates: dates.dt.strftime("%d/%m/%Y"),
     "timestamp": lambda dates: (dates - pd.Timestamp(0)).dt.total_seconds(),
+    "when": lambda dates: (dates - pd.Timestamp(0)) // pd.Timedelta(1, "ms"),
     "trade_date": lambda dates: dates.dt.strftime("%Y%m%d"),
     "day": lambda dates: (dates - dates.min()).dt.days,
     "month": lambda dates: dates.dt.strftime("%Y-%m"),
@@ -30,6 +31,12 @@ def test_a_series_is_split_by_time_however_it_is_written(read, random, name, arr
     data = read(frame.drop(columns="date").assign(**{name: SPELLINGS[name](frame.date)}))
     times = frame.date.dt.year * 12 + frame.date.dt.month if name == "month" else frame.index
     assert data.order.tolist() == ranks(times) and noticed(data, f"'{name}'", "split by time")
+
+
+def test_shuffled_years_with_their_own_ups_and_downs_are_split_by_time(read, random):
+    frame = prices(random, 900, 30).assign(year=1990 + np.arange(900) // 30).drop(columns="date")
+    data = read(frame.sample(frac=1, random_state=0))
+    assert data.order.max() == 29 and "year" in names(data)
 
 
 def test_a_random_walk_scores_as_chance(read, random):
