@@ -12,9 +12,10 @@ from uuid import uuid4
 from adaboost_bench.datasets import Dataset
 from adaboost_bench.errors import InputError
 from adaboost_bench.evaluation.fold import describe, failed, run_job
-from adaboost_bench.evaluation.tasks import Job, first_task, outside_version, versions
+from adaboost_bench.evaluation.outcome import Outcome
+from adaboost_bench.evaluation.tasks import Job, first_task
+from adaboost_bench.evaluation.versions import outside_version, versions
 from adaboost_bench.experiment.backends.local import WORKER_DIED, Workers, interruptibly
-from adaboost_bench.experiment.results import Outcome
 
 CONNECT_SECONDS = 10
 NO_WORKER_SECONDS = 30
@@ -57,7 +58,7 @@ class Cluster(Workers):
         # Arguments travel as bytes, because Dask would search inside them and rebuild them.
         key = first_task(job).data_key
         if key not in self._data:
-            # Made by a task, not scattered, the data outlives the worker that first held it.
+            # Dask can rebuild a task's result if its worker dies, but not scattered data.
             self._data[key] = self._submit("data", pickle.loads, pickle.dumps(self.datasets[key]))
         return self._submit(
             "fit", _run_remotely, self._data[key], pickle.dumps((job, _expected(job)))
@@ -135,7 +136,7 @@ def _software_probe() -> Callable[[], dict[str, str] | str]:
     # An inner function is sent as code, and so runs even where this package is missing.
     def probe() -> dict[str, str] | str:
         try:
-            from adaboost_bench.evaluation.tasks import versions
+            from adaboost_bench.evaluation.versions import versions
 
             return versions()
         except ImportError as error:

@@ -16,9 +16,10 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from adaboost_bench.datasets import Dataset
-from adaboost_bench.evaluation.fold import failed, forget_data, run_job
+from adaboost_bench.evaluation.fold import failed, run_job
+from adaboost_bench.evaluation.outcome import Outcome
 from adaboost_bench.evaluation.tasks import Job, first_task
-from adaboost_bench.experiment.results import Outcome
+from adaboost_bench.evaluation.training import forget_data
 from adaboost_bench.models.registry import find_model
 
 WORKER_DIED = "its worker process died each time, perhaps for want of memory"
@@ -83,7 +84,7 @@ class Workers(ABC):
 
 
 def _in_background(function: Callable[..., Any], *arguments: Any) -> Future:
-    """Call in a thread that exit does not wait for. Compiled code would hold Ctrl-C back."""
+    """Call in a daemon thread, so that Ctrl-C need not wait for compiled code to return."""
     future: Future = Future()
 
     def call() -> None:
@@ -110,7 +111,7 @@ class ThisProcess(Workers):
 
 
 class Processes(Workers):
-    """A process and an executor for each slot, so that a death costs one job and names it."""
+    """An executor for each process, so that when one dies only its own job is lost."""
 
     def __init__(self, datasets: dict[str, Dataset], n_slots: int, models: Iterable[str]) -> None:
         super().__init__(datasets)
@@ -175,7 +176,7 @@ class Processes(Workers):
 
 @contextmanager
 def _ctrl_c_held() -> Iterator[None]:
-    """A process started here inherits the block, and so is deaf to Ctrl-C as it starts up."""
+    """Block Ctrl-C. A process started meanwhile inherits that, and so prints no traceback."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -211,7 +212,7 @@ def _import_models(names: tuple[str, ...]) -> None:
 
 
 def _run_with_kept_data(dataset: Dataset | None, job: Job) -> dict[str, Outcome] | None:
-    """None if the data is neither given nor here."""
+    """Run a job on data that this worker keeps. None asks for the data to be sent again."""
     key = first_task(job).data_key
     if dataset is not None:
         _kept_data[key] = dataset
