@@ -55,7 +55,8 @@ def _possible_cuts(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
 
 def _spread(cuts: np.ndarray, n_rows: int, count: int) -> list[int]:
     """Choose up to `count` of the cuts, so that the periods are as equal as ties allow."""
-    chosen, first = [], 0
+    chosen: list[int] = []
+    first = 0
     for n_left in range(min(count, len(cuts)), 0, -1):
         start = chosen[-1] if chosen else 0
         allowed = cuts[first : len(cuts) - n_left + 1]

@@ -40,7 +40,7 @@ def are_whole(values: np.ndarray) -> bool:
 
 
 def are_distinct(values: np.ndarray) -> bool:
-    return 1 + np.count_nonzero(np.diff(np.sort(values))) >= NEARLY_ALL * len(values)
+    return len(np.unique(values)) >= NEARLY_ALL * len(values)
 
 
 def is_sorted(values: np.ndarray) -> bool:

@@ -185,4 +185,5 @@ def _drifts(y: np.ndarray) -> bool:
     expected = np.outer(np.bincount(pooled), np.bincount(parts)).ravel() / len(y)
     statistic = (np.square(counts - expected) / expected).sum()
     cramers_v = np.sqrt(statistic / (len(y) * (min(n_classes, n_parts) - 1)))
-    return chdtrc((n_classes - 1) * (n_parts - 1), statistic) < DRIFT_P and cramers_v >= MIN_DRIFT
+    p = chdtrc((n_classes - 1) * (n_parts - 1), statistic)
+    return bool(p < DRIFT_P and cramers_v >= MIN_DRIFT)
