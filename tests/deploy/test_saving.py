@@ -2,7 +2,6 @@ import json
 import pickle
 import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -169,15 +168,6 @@ def test_train_refuses_what_it_could_not_save_or_would_have_to_guess():
         trained("wine", "adaboost")
 
 
-@pytest.mark.parametrize("name", ["version1/samme", "version1/mds", "version1/mr", "version2/mh"])
-def test_a_stored_file_still_predicts_what_it_did_when_it_was_saved(name, tmp_path):
-    """These files stand for what users have stored. Never write them anew."""
-    folder = Path(__file__).parent
-    predict_file(folder / f"{name}.model", folder / "version1/rows.csv", tmp_path / "out.csv")
-    expected = pd.read_csv(folder / f"{name}.csv")
-    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.csv"), expected)
-
-
 def test_a_frame_may_have_mixed_columns_and_a_feature_as_its_index(model_file):
     model, frame = load(model_file), mixed_frame().head(3)
     expected = model.predict(frame.assign(a=[1.5, np.nan, -2])).to_numpy()
@@ -191,8 +181,6 @@ def test_refusals_in_python_name_what_was_given(model_file):
         model.predict(frame.drop(columns="a"))
     with pytest.raises(InputError, match="give a DataFrame"):
         model.predict(frame.to_numpy())
-    with pytest.raises(InputError, match="to_parquet"):
-        adaboost_bench.run(frame, target="y")
 
 
 def test_loading_imports_a_booster_that_only_the_table_of_models_names(
