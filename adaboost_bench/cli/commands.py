@@ -22,6 +22,7 @@ from adaboost_bench.cli.options import (
     Sources,
     Targets,
 )
+from adaboost_bench.datasets.readers.formats import FORMATS
 
 app = Typer(
     no_args_is_help=True,
@@ -33,6 +34,7 @@ cache_app = Typer(rich_markup_mode=None)
 NONE: list[str] = []
 RESULTS = Path("results")
 Mark = StrEnum("Mark", [".", ","])
+Format = StrEnum("Format", list(FORMATS))  # type: ignore[misc]
 Topic = StrEnum("Topic", ["datasets", "models", "metrics", "configs"])
 
 
@@ -175,7 +177,9 @@ def train(
     overrides: Overrides = NONE,
     imports: Imports = NONE,
 ) -> None:
-    """Fit one of our estimators on all rows, and save it.
+    """Fit one of our estimators and save it.
+
+    It fits all rows, except those of a test set that the data comes with.
 
     \b
     Examples:
@@ -185,11 +189,12 @@ def train(
     from adaboost_bench.api import load_configs
     from adaboost_bench.deploy import saving, trained
     from adaboost_bench.files import require_not_input
+    from adaboost_bench.report.document import count
 
     (config,) = load_configs([source], target, overrides, imports=imports)
     require_not_input(output, config.files)
-    saving.save(trained.train(config, model, jobs=jobs), output)
-    say(f"Wrote {output}.")
+    saving.save(fitted := trained.train(config, model, jobs=jobs), output)
+    say(f"Fitted {fitted.name} to {count(fitted.n_rows, 'row')}. Wrote {output}.")
 
 
 @app.command()
@@ -197,6 +202,16 @@ def predict(
     model: Annotated[Path, Argument(metavar="FILE", help="A model that `train` saved.")],
     data: Annotated[Path, Argument(metavar="DATA", help="The rows to predict.")],
     output: Annotated[Path, Option("--output", "-o", metavar="OUT.csv", help="The file to write.")],
+    keep: Annotated[
+        list[str], Option(metavar="COLUMN", help="Copy this column, such as an id. Repeatable.")
+    ] = NONE,
+    force: Annotated[
+        bool, Option("--force", help="Predict even if a column is unlike its training values.")
+    ] = False,
+    format: Annotated[Format | None, Option(help="The format, whatever the suffix.")] = None,
+    header: Annotated[
+        int | None, Option(metavar="ROWS", min=0, max=50, help="The header's rows, or 0.")
+    ] = None,
     sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")] = None,
     encoding: Annotated[str | None, Option(metavar="NAME", help="Such as cp1252.")] = None,
     decimal: Annotated[Mark | None, Option(metavar="MARK", help="The decimal mark: . or ,")] = None,
@@ -206,17 +221,19 @@ def predict(
 ) -> None:
     """Write a prediction and scores for each row of a file.
 
-    Columns are matched by name, and the target need not be there.
+    Columns are matched by name, and the target need not be there. Cells are read as the
+    training file's were, unless this file shows otherwise or an option says so.
 
     \b
     Example:
-      adaboost-bench predict churn.model new.csv -o predictions.csv
+      adaboost-bench predict churn.model new.csv --keep customer -o predictions.csv
     """
     from adaboost_bench.deploy.predicting import predict_file
     from adaboost_bench.report.document import count
 
+    layout = {"format": format, "header": header, "sheet": sheet, "encoding": encoding}
     n_rows = predict_file(
-        model, data, output, sheet=sheet, encoding=encoding, decimal=decimal, day_first=day_first
+        model, data, output, keep, force=force, decimal=decimal, day_first=day_first, **layout
     )
     say(f"Wrote {count(n_rows, 'row')} to {output}.")
 
@@ -239,7 +256,7 @@ def list_names(
 
 @app.command()
 def reproduce(out: Out = RESULTS, jobs: Jobs = None, fresh: Fresh = False) -> None:
-    """Run both papers' configs and write DIR/README.md.
+    """Run the papers' configs and write DIR/README.md.
 
     If a data set cannot be had it runs the others, then says what is missing and fails.
 

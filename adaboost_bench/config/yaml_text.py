@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
-from charset_normalizer import from_bytes
 
+from adaboost_bench.datasets.readers.decoding import decode
 from adaboost_bench.errors import InputError
 
 MAX_BYTES = 1_000_000
@@ -15,7 +15,10 @@ MAX_NODES = 100_000
 _TOO_MANY_NODES = f"a config may hold at most {MAX_NODES:,} nodes, counting aliases in full"
 
 # The values of these keys name things, so `positive: 1.10` is not the number 1.1.
-_TEXT_KEYS = {"name", "target", "positive", "drop", "keep", "nominal", "group", "path", "sheet"}
+_TEXT_KEYS = {
+    "name", "title", "path", "sheet", "target", "positive", "drop", "keep", "nominal", "group",
+    "order", "weight", "label_separator",
+}  # fmt: skip
 # Web pages indent with no-break spaces, which YAML would take for part of a name.
 _PASTED_SPACES = re.compile(r"(?m)(?:^|(?<=[:,])|(?<=[ \xa0]-)|(?<=^-))[ \xa0]+")
 _TAG = "tag:yaml.org,2002:"
@@ -132,10 +135,6 @@ def read(path: Path) -> Any:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     if len(raw) > MAX_BYTES:
         raise InputError(f"{path}: a config may be at most 1 MB")
-    # Left to guess among all code pages, a short file with one accent is often misread.
-    text = from_bytes(
-        raw, threshold=float("inf"), cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"]
-    ).best()
-    if text is None:
+    if (text := decode(raw).unicode_markup) is None:
         raise InputError(f"{path}: is not text. Save the config as UTF-8")
-    return parse(str(text), str(path))
+    return parse(text, str(path))

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from adaboost_bench.datasets.dataset import Dataset, Unlabelled
-    from adaboost_bench.datasets.feature import Feature
+    from adaboost_bench.datasets.feature import Feature, Layout
     from adaboost_bench.datasets.limits import require_memory
     from adaboost_bench.datasets.load import load_dataset, load_to_inspect
-    from adaboost_bench.datasets.new_rows import read_features
+    from adaboost_bench.datasets.new_rows import read_features, read_rows
     from adaboost_bench.datasets.readers.formats import is_data_file
     from adaboost_bench.datasets.remote.catalog import CATALOG
     from adaboost_bench.datasets.remote.download import cache_folder
@@ -19,12 +19,14 @@ __all__ = [
     "Dataset",
     "DatasetSpec",
     "Feature",
+    "Layout",
     "Unlabelled",
     "cache_folder",
     "is_data_file",
     "load_dataset",
     "load_to_inspect",
     "read_features",
+    "read_rows",
     "require_memory",
 ]
 
@@ -34,12 +36,14 @@ _MODULES = {
     "Dataset": "dataset",
     "DatasetSpec": "spec",
     "Feature": "feature",
+    "Layout": "feature",
     "Unlabelled": "dataset",
     "cache_folder": "remote.download",
     "is_data_file": "readers.formats",
     "load_dataset": "load",
     "load_to_inspect": "load",
     "read_features": "new_rows",
+    "read_rows": "new_rows",
     "require_memory": "limits",
 }
 

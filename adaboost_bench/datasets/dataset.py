@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from adaboost_bench.datasets.feature import Feature
+from adaboost_bench.datasets.feature import Feature, Layout
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,7 @@ class Dataset:
     weights : (n_rows,) what each row weighs in fitting, if the data says.
     positive : for two classes, the index of the class that F1 is about.
     files : the SHA-256 of each source file, by file name.
+    layout : how the file was laid out, for reading new rows alike.
     checks : the leak checks that ran, a phrase each.
     notices : what reading and the leak checks found, a sentence each.
     """
@@ -43,6 +44,7 @@ class Dataset:
     positive: int | None = None
     leaks_targets: bool = False
     files: dict[str, str] = field(default_factory=dict)
+    layout: Layout = field(default_factory=Layout)
     checks: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
 

@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 
 from adaboost_bench.datasets.dataset import Dataset, Unlabelled
-from adaboost_bench.datasets.leaks import lookalike_notice
+from adaboost_bench.datasets.inputs import model_inputs
 from adaboost_bench.datasets.leaks.copies import check_target_copies
 from adaboost_bench.datasets.leaks.identifiers import identifier_reason, many_values_notices
 from adaboost_bench.datasets.leaks.relations import Relations
@@ -81,16 +81,16 @@ def _prepare(source: Source, spec: DatasetSpec) -> Dataset:
     inputs = table.take_columns(used)
     checked = [table.features[index] for index in used if index not in kept]
     notices += many_values_notices(checked, len(y))
-    for feature in checked:
-        notices += lookalike_notice(f"In column {quoted(feature.name)}, the values", feature.values)
     target_names = tuple(names[index] for index in targets)
     if not spec.leak_targets:
         checks.insert(0, "features that give the target away")
-        notices += check_target_copies(inputs, y, target_names, {names[index] for index in kept})
+        predicted = classes if y.ndim == 2 else target_names
+        notices += check_target_copies(inputs, y, predicted, {names[index] for index in kept})
     notices += relations.notices
     if spec.leak_targets:
         inputs = table.take_columns(sorted(used + targets))
         notices.append("The targets are among the features: the scores show a leak, not a result.")
+    inputs = model_inputs(inputs, source)
 
     X, positive = row_major(inputs.cells), positive_class(classes, y, spec.positive)
     description = (inputs.features, classes, target_names, positive)
@@ -113,6 +113,7 @@ def _prepare(source: Source, spec: DatasetSpec) -> Dataset:
         positive=positive,
         leaks_targets=spec.leak_targets,
         files=source.files,
+        layout=source.layout,
         checks=tuple(checks),
         notices=tuple(notices),
     )

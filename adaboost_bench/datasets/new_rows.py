@@ -2,62 +2,91 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from adaboost_bench.datasets.dataset import Feature
-from adaboost_bench.datasets.readers.reading import (
-    match_values,
-    read_tables,
-    recode,
-    select,
-)
-from adaboost_bench.datasets.table import Matrix, Request, quoted, row_major
+from adaboost_bench.datasets.columns.date_parts import date_part
+from adaboost_bench.datasets.familiar import Comparison
+from adaboost_bench.datasets.feature import Feature, Layout
+from adaboost_bench.datasets.readers.reading import as_nominal, read_tables, recode, select
+from adaboost_bench.datasets.table import Matrix, Request, Table, find_columns, row_major
 from adaboost_bench.errors import blaming
 
 logger = logging.getLogger(__name__)
+Data = str | PathLike[str] | pd.DataFrame
+
+
+def read_rows(
+    data: Data,
+    features: Sequence[Feature],
+    layout: Layout | None = None,
+    *,
+    keep: Sequence[str] = (),
+    **options: Any,
+) -> Iterator[Table]:
+    """Yield the rows in order, a chunk at a time, coded as `features` were in training.
+
+    Columns are matched by name, and others are ignored. An unseen category is a missing cell.
+    keep : columns whose cells are wanted as written, in each Table's `copied`.
+    options : `sheet`, `encoding`, `decimal`, `day_first`, `header`, `format` and `force`.
+    """
+    columns = own_columns(features)
+    request = Request(known=columns, usual=layout or Layout(), copy=keep, chunked=True, **options)
+    if isinstance(data, str | PathLike):
+        request.source = title = Path(data)
+    else:
+        request.frame, title = data, Path("the DataFrame")
+    comparison = Comparison(columns, request)
+    with blaming(title):
+        for table in read_tables(request):
+            copied = dict(_as_written(table, i) for i in find_columns(keep, table.names, "to keep"))
+            table = select(table, columns, "the model needs it")
+            comparison.add(table)
+            table = with_derived(recode(table, columns), features)
+            yield replace(table, cells=row_major(table.cells), copied=copied)
+        comparison.conclude()
+    for notice in request.notices:
+        logger.warning("%s: %s", title, notice)
 
 
 def read_features(
-    data: Path | str | pd.DataFrame,
-    features: Sequence[Feature],
-    *,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
-    day_first: bool | None = None,
+    data: Data, features: Sequence[Feature], layout: Layout | None = None, **options: Any
 ) -> Iterator[Matrix]:
-    """Yield a file's rows in order, a chunk at a time, coded as `features` were in training.
+    """Yield only the cells of what `read_rows` yields."""
+    return (table.cells for table in read_rows(data, features, layout, **options))
 
-    Columns are matched by name, and others are ignored. An unseen category is a missing cell.
-    """
-    is_frame = isinstance(data, pd.DataFrame)
-    title = "the DataFrame" if is_frame else data
-    request = Request(
-        Path() if is_frame else Path(data),
-        data if is_frame else None,
-        known=features,
-        chunked=True,
-        sheet=sheet,
-        encoding=encoding,
-        decimal=decimal,
-        day_first=day_first,
-    )
-    unseen: dict[str, str] = {}
-    with blaming(title):
-        for table in read_tables(request):
-            table = select(table, features, "the model needs it")
-            for found, known in zip(table.features, features, strict=True):
-                if found.values != known.values and known.name not in unseen:
-                    codes = match_values(found.values, known.values)
-                    if None in codes:
-                        unseen[known.name] = found.values[codes.index(None)]
-            yield row_major(recode(table, features).cells)
-    for name, value in unseen.items():
-        request.note(
-            f"Column {quoted(name)} has values not seen in training, such as {quoted(value)}. "
-            "They count as missing."
-        )
-    for notice in request.notices:
-        logger.warning("%s: %s", title, notice)
+
+def own_columns(features: Sequence[Feature]) -> list[Feature]:
+    """The user's columns that the features are, or are made of."""
+    return list({each.column: each.derived_from or each for each in features}.values())
+
+
+def with_derived(table: Table, features: Sequence[Feature]) -> Table:
+    """Give `features`, from a table of their `own_columns`."""
+    if not (derived := [feature for feature in features if feature.derived_from]):
+        return table
+    place = {name: index for index, name in enumerate(table.names)}
+    parts = np.column_stack([date_part(table.column(place[f.column]), f.part) for f in derived])
+    if isinstance(table.cells, np.ndarray):
+        cells = np.hstack([table.cells, parts])
+    else:
+        cells = sparse.hstack([table.cells, sparse.csr_array(parts)], format="csr")
+    table = replace(table, features=(*table.features, *derived), cells=cells)
+    place = {name: index for index, name in enumerate(table.names)}
+    return table.take_columns([place[feature.name] for feature in features])
+
+
+def _as_written(table: Table, index: int) -> tuple[str, np.ndarray]:
+    """A format with no text to copy has its values spelt out."""
+    name = table.features[index].name
+    if name in table.copied:
+        return name, table.copied[name]
+    column = as_nominal(table.take_columns([index]), [0])
+    values = np.array([*column.features[0].values, None], dtype=object)
+    return name, values[np.nan_to_num(column.column(0), nan=-1).astype(np.intp)]

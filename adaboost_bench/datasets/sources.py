@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from adaboost_bench.datasets.feature import Feature
+from adaboost_bench.datasets.familiar import with_ranges
+from adaboost_bench.datasets.feature import Feature, Layout
 from adaboost_bench.datasets.readers.reading import read_tables, stack
 from adaboost_bench.datasets.remote.catalog import CATALOG, CatalogEntry
 from adaboost_bench.datasets.remote.download import locate, sha256_of
-from adaboost_bench.datasets.spec import DatasetSpec, InMemory
+from adaboost_bench.datasets.spec import DatasetSpec
 from adaboost_bench.datasets.table import Request, Table, find_columns, fold, listing, match_names
 from adaboost_bench.errors import InputError, blaming
 
@@ -19,60 +21,71 @@ class Source:
     """A table whose `targets` are settled. `title` is what a message calls it."""
 
     title: str
+    spec: DatasetSpec
     table: Table
     is_test: np.ndarray
     files: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
-    conventions: set[str | bool] = field(default_factory=set)
+    layout: Layout = field(default_factory=Layout)
+    test_request: Request | None = None
 
 
 def open_source(spec: DatasetSpec) -> Source:
     if spec.path is not None:
         source = _from_file(spec.path, spec)
     elif spec.frame is not None:
-        source = _from_frame(spec.frame, spec)
+        source = _read("the DataFrame", replace(_request(spec), frame=spec.frame.frame), spec)
     elif spec.uci or spec.openml:
         source = _from_service(spec)
     else:
-        source = _from_catalog(CATALOG[spec.label], spec)
+        source = _from_catalog(CATALOG[str(spec.name)], spec)
     if spec.test_path is not None:
         _add_test_file(source, spec.test_path, spec)
     return source
 
 
-def _request(path: Path, spec: DatasetSpec) -> Request:
+def _request(spec: DatasetSpec) -> Request:
+    """What the spec says of the columns."""
     spared = set(map(fold, spec.role_columns))
     return Request(
-        path,
         targets=spec.target,
+        lists_labels=spec.label_separator is not None,
         text=(*spec.nominal, *spec.group_columns),
         skip=[name for name in spec.drop if fold(name) not in spared],
-        sheet=spec.sheet,
-        encoding=spec.encoding,
+        needed=(*spec.keep, *spec.drop, *spec.nominal, *spec.role_columns),
+        force=spec.force,
         decimal=spec.decimal,
         day_first=spec.day_first,
     )
 
 
 def _from_file(path: Path, spec: DatasetSpec, n_last_targets: int = 0) -> Source:
-    request = _request(path, spec)
-    with blaming(path):
+    settings = spec.model_dump(include={"format", "header", "sheet", "encoding"})
+    request = replace(_request(spec), source=path, **settings)
+    source = _read(str(path), request, spec, n_last_targets)
+    source.files[path.name] = sha256_of(path)
+    return source
+
+
+def _read(title: str, request: Request, spec: DatasetSpec, n_last_targets: int = 0) -> Source:
+    with blaming(title):
         (table,) = read_tables(request)
         if n_last_targets:
             table = replace(table, targets=tuple(table.names[-n_last_targets:]))
         table = _as_specified(table, spec)
+    layout = replace(
+        request.layout,
+        encoding=spec.encoding,
+        targets=table.targets,
+        decimal=spec.decimal or _only_one(request.conventions & {".", ","}),
+        day_first=_only_one({spec.day_first} - {None} or request.conventions & {True, False}),
+    )
     is_test = np.zeros(len(table.lines), bool)
-    files = {path.name: sha256_of(path)}
-    return Source(str(path), table, is_test, files, request.notices, request.conventions)
+    return Source(title, spec, table, is_test, notices=request.notices, layout=layout)
 
 
-def _from_frame(held: InMemory, spec: DatasetSpec) -> Source:
-    request, title = replace(_request(Path(), spec), frame=held.frame), "the DataFrame"
-    with blaming(title):
-        (table,) = read_tables(request)
-        table = _as_specified(table, spec)
-    is_test = np.zeros(len(table.lines), bool)
-    return Source(title, table, is_test, {}, request.notices, request.conventions)
+def _only_one(conventions: set) -> Any:
+    return next(iter(conventions)) if len(conventions) == 1 else None
 
 
 def _as_specified(table: Table, spec: DatasetSpec) -> Table:
@@ -88,8 +101,11 @@ def _as_specified(table: Table, spec: DatasetSpec) -> Table:
 
 
 def _add_test_file(source: Source, path: Path, spec: DatasetSpec) -> None:
-    train = source.table
-    request = replace(_request(path, spec), known=train.features, conventions=source.conventions)
+    """Read it as a saved model would read new rows."""
+    train = with_ranges(source.table, ~source.is_test)
+    request = replace(_request(spec), source=path, known=train.features, usual=source.layout)
+    request.decimal = request.day_first = None
+    source.test_request = request
     with blaming(path):
         (test,) = read_tables(request)
         source.table = stack(train, test)
@@ -121,8 +137,8 @@ def _from_service(spec: DatasetSpec) -> Source:
 def _from_catalog(entry: CatalogEntry, spec: DatasetSpec) -> Source:
     if not entry.files:
         with blaming(spec.label):
-            table = _as_specified(_bundled(spec.label), spec)
-        return Source(spec.label, table, np.zeros(len(table.lines), bool))
+            table = _as_specified(_bundled(str(spec.name)), spec)
+        return Source(spec.label, spec, table, np.zeros(len(table.lines), bool))
     if entry.target and not spec.target:
         spec = spec.model_copy(update={"target": (entry.target,)})
     path, *test_paths = map(locate, entry.files)

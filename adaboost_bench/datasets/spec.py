@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from adaboost_bench.datasets.readers.formats import is_data_file, plain_stem
+from adaboost_bench.datasets.readers.formats import is_data_file, known_format, plain_stem
 from adaboost_bench.datasets.remote.catalog import CATALOG
 from adaboost_bench.errors import suggestion
 
@@ -65,12 +65,13 @@ class DatasetSpec(BaseModel):
     """A catalog name, a file, a service's id or a DataFrame, and how to read it.
 
     Beside `path`, `uci`, `openml` or `frame`, `name` only says what tables call the data.
-    `frame` is left out when the spec is dumped.
+    `title` says so for a catalog name too. `frame` is left out when the spec is dumped.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, arbitrary_types_allowed=True)
 
     name: Text | None = None
+    title: Text | None = None
     path: FilePath | None = None
     uci: ServiceId | None = None
     openml: ServiceId | None = None
@@ -86,6 +87,11 @@ class DatasetSpec(BaseModel):
     order: Text = "auto"
     weight: Text | None = None
     leak_targets: bool = False
+    label_separator: Annotated[str, Field(min_length=1)] | None = None
+    date_parts: bool = True
+    force: bool = False
+    format: Annotated[str, AfterValidator(known_format)] | None = None
+    header: Annotated[int, Field(ge=0, le=50)] | None = None
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
@@ -107,14 +113,16 @@ class DatasetSpec(BaseModel):
         if not sources and self.name is None:
             raise ValueError("give a catalog name, or one of path, uci and openml")
         if not sources and self.name not in CATALOG:
-            raise ValueError(f"unknown data set {self.name!r}. {suggestion(self.label, CATALOG)}")
+            raise ValueError(
+                f"unknown data set {self.name!r}. {suggestion(str(self.name), CATALOG)}"
+            )
         return self
 
     @property
     def label(self) -> str:
         """The name of the Dataset that this loads."""
-        if self.name is not None:
-            return self.name
+        if (name := self.title or self.name) is not None:
+            return name
         if self.path is not None:
             return plain_stem(self.path)
         if self.frame is not None:

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from adaboost_bench.datasets.feature import Feature
+from adaboost_bench.datasets.feature import Feature, Layout
 from adaboost_bench.errors import InputError, suggestion
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
@@ -26,47 +27,96 @@ class Request:
 
     source : the file as the user named it.
     frame : a DataFrame to read in place of a file.
-    targets : columns that a row needs a value in.
+    targets : columns that a row needs a value in, unless the target `lists_labels`.
     text : columns whose cells stay as written.
     skip : columns that will not be used, and so are not parsed.
-    known : columns that must be there, with the kinds that they had in training.
+    needed : columns to read even if the file says that they are no features.
+    copy : columns whose text is wanted too, in Table.copied.
+    known : columns that must be there, as they were in training.
+    usual : the layout of the training file.
     chunked : yield some CHUNK_CELLS cells at a time, and parse only the known columns.
-    conventions : the decimal marks and date orders that some column has left no doubt about.
+    force : take columns that are unlike the known ones.
     """
 
     source: Path = Path()
     frame: Any = None
     targets: Sequence[str] = ()
+    lists_labels: bool = False
     text: Sequence[str] = ()
     skip: Sequence[str] = ()
+    needed: Sequence[str] = ()
+    copy: Sequence[str] = ()
     known: Sequence[Feature] = ()
+    usual: Layout = field(default_factory=Layout)
     chunked: bool = False
+    force: bool = False
+    # The user's own settings.
+    format: str | None = None
+    header: int | None = None
     sheet: str | None = None
     encoding: str | None = None
     decimal: str | None = None
     day_first: bool | None = None
+    # What reading has shown.
+    layout: Layout = field(default_factory=Layout)
     separator: str | None = None
+    unused: Sequence[str] = ()
+    # Decimal marks and date orders: those that some column left no doubt about, those of them
+    # that go against training, and those that were taken over from training.
     conventions: set[str | bool] = field(default_factory=set)
+    departures: set[str | bool] = field(default_factory=set)
+    assumed: set[str | bool] = field(default_factory=set)
+    # Known columns whose cells may mean something else than they did in training.
+    in_doubt: set[str | None] = field(default_factory=set)
     notices: list[str] = field(default_factory=list)
+    _remarks: dict[str, dict[str, None]] = field(default_factory=dict)
 
     @property
+    def header_rows(self) -> int:
+        return self.usual.header_rows if self.header is None else int(self.header)
+
+    @cached_property
     def expected_names(self) -> set[str]:
         """Folded names by which the header row can be recognised."""
-        return {fold(name) for name in (*self.targets, *(known.name for known in self.known))}
+        names = (*self.targets, *(known.name for known in self.known))
+        return set(map(fold, names)) if self.header_rows else set()
+
+    def count_expected(self, row: Iterable[str]) -> int:
+        return len(self.expected_names.intersection(map(fold, row)))
+
+    @property
+    def or_force(self) -> str:
+        """The end of a refusal that the user may overrule."""
+        how = "--force (in Python, force=True)" if self.chunked else "`force: true`"
+        return f", or insist with {how}"
 
     def note(self, notice: str) -> None:
         if notice not in self.notices:
             self.notices.append(notice)
 
+    def remark(self, column: str, finding: str) -> None:
+        """Keep a finding for `note_remarks`, which gives one notice for all its columns."""
+        self._remarks.setdefault(finding, {})[column] = None
+
+    def note_remarks(self) -> None:
+        for finding, columns in self._remarks.items():
+            self.note(f"In column{'s' * (len(columns) > 1)} {listing(list(columns))}, {finding}.")
+        self._remarks.clear()
+
 
 @dataclass(frozen=True)
 class Table:
-    """Every column of a file, coded as in Dataset.X. `targets` are those that the file names."""
+    """Every column of a file, coded as in Dataset.X.
+
+    targets : those that the file names.
+    copied : the text of the columns that the request asked to copy.
+    """
 
     features: tuple[Feature, ...]
     cells: Matrix
     lines: np.ndarray
     targets: tuple[str, ...] = ()
+    copied: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
@@ -88,8 +138,9 @@ class Table:
             column[by_column.indices[start:stop]] = by_column.data[start:stop]
             yield column
 
-    def take_rows(self, rows: np.ndarray) -> "Table":
-        return replace(self, cells=self.cells[rows], lines=self.lines[rows])
+    def take_rows(self, rows: np.ndarray | slice) -> "Table":
+        copied = {name: texts[rows] for name, texts in self.copied.items()}
+        return replace(self, cells=self.cells[rows], lines=self.lines[rows], copied=copied)
 
     def take_columns(self, indices: Sequence[int]) -> "Table":
         if list(indices) == list(range(len(self.features))):
@@ -123,9 +174,19 @@ def fold(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def likeness(value: str) -> str:
+    """What is left of a value without its case, its spaces and a stop at its end."""
+    packed = fold(value).replace(" ", "")
+    return packed.removesuffix(".") or packed
+
+
 def match_names(wanted: Iterable[str], names: Sequence[str]) -> list[int | None]:
     """Find each wanted name: exactly, or else as the only one that differs in case or spacing."""
+    if not (wanted := list(wanted)):
+        return []
     exact = {name: index for index, name in enumerate(names)}
+    if all(name in exact for name in wanted):
+        return [exact[name] for name in wanted]
     loose: dict[str, int | None] = {}
     for index, folded in enumerate(map(fold, names)):
         loose[folded] = None if folded in loose else index

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
-from adaboost_bench.datasets import DatasetSpec, Feature, require_memory
-from adaboost_bench.deploy.trained import TrainedModel, reading_of
+from adaboost_bench.datasets import Feature, Layout, require_memory
+from adaboost_bench.deploy.model import TrainedModel
 from adaboost_bench.errors import InputError
 from adaboost_bench.evaluation.tasks import versions
 from adaboost_bench.files import replacing
@@ -80,7 +80,7 @@ def _export_trained(model: TrainedModel, arrays: Arrays) -> dict[str, Any]:
         "classes": model.classes,
         "n_rows": model.n_rows,
         "tuned": model.tuned,
-        "reading": model.reading,
+        "reading": asdict(model.layout),
         "features": [asdict(feature) for feature in encoder.features],
         "categorical": encoder.categorical,
         "sparse": encoder.sparse,
@@ -156,10 +156,10 @@ def _restore(header: dict[str, Any], arrays: Arrays) -> Any:
     )
     classes = TypeAdapter(tuple[str, ...]).validate_python(about["classes"])
     known = np.array(about["known"], dtype=int)
-    reading = reading_of(DatasetSpec(path=Path(), **about["reading"]))
+    layout = TypeAdapter(Layout).validate_python(about["reading"])
     fitted = Fitted(estimators, known, len(classes), about["is_multilabel"], about["per_label"])
     model = TrainedModel(
-        about["name"], classes, about["n_rows"], about["tuned"], reading, encoder, fitted
+        about["name"], classes, about["n_rows"], about["tuned"], layout, encoder, fitted
     )
     model.answer(np.zeros((1, len(features))))  # Parts that do not fit together fail here.
     return model

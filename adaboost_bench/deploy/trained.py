@@ -1,95 +1,33 @@
-"""One of our estimators, fitted with its preprocessing on all of a config's rows."""
+"""Fit one of our estimators, with its preprocessing, on a config's data."""
 
 import logging
-from collections.abc import Iterator
-from dataclasses import dataclass
-from os import PathLike
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from adaboost_bench import datasets
 from adaboost_bench.config.schema import Config, Entry
+from adaboost_bench.deploy.model import TrainedModel
 from adaboost_bench.errors import InputError, blaming, suggestion
 from adaboost_bench.evaluation.fold import describe, forget_data, trials, tune
 from adaboost_bench.evaluation.splits import Split
 from adaboost_bench.evaluation.tasks import Recipe
 from adaboost_bench.experiment.backends.local import interruptibly
 from adaboost_bench.experiment.preflight import check_recipe
-from adaboost_bench.models.adapter import Fitted
 from adaboost_bench.models.registry import can_be_saved, find_model
 from adaboost_bench.models.warm_up import compile_once
-from adaboost_bench.preprocessing.encoding import Encoder
 
 _log = logging.getLogger(__name__)
-_CELLS_AT_ONCE = 4_000_000
 # Threads need a kernel of their own, which takes longer to compile than smaller data takes to fit.
 _LEAST_CELLS_FOR_THREADS = 100_000
-
-
-@dataclass(frozen=True, eq=False)
-class TrainedModel:
-    """A fitted model that takes the user's own columns and answers in the user's own classes.
-
-    classes : the classes, or the labels' names. tuned : what `tune` chose.
-    reading : how the config said to read its file, which holds for new files too.
-    """
-
-    name: str
-    classes: tuple[str, ...]
-    n_rows: int
-    tuned: dict[str, Any]
-    reading: dict[str, Any]
-    encoder: Encoder
-    fitted: Fitted
-
-    @property
-    def features(self) -> tuple[datasets.Feature, ...]:
-        return self.encoder.features
-
-    def predict(self, data: pd.DataFrame | str | PathLike[str], **reading: Any) -> pd.DataFrame:
-        """Answer each row of a DataFrame or a data file, in the columns that `answer` gives.
-
-        Columns are matched by name. `reading` takes `sheet`, `encoding`, `decimal`, `day_first`.
-        """
-        if isinstance(data, str | PathLike):
-            return pd.concat(self.answers_to_file(data, **reading), ignore_index=True)
-        if not isinstance(data, pd.DataFrame):
-            raise InputError("columns are matched by name, so give a DataFrame or a file's path.")
-        return pd.concat(self.answers_to_file(data, **reading)).set_axis(data.index)
-
-    def answers_to_file(self, path: Any, **reading: Any) -> Iterator[pd.DataFrame]:
-        """Answer a file's rows in order, so few at a time that memory stays bounded."""
-        reading = self.reading | {key: value for key, value in reading.items() if value is not None}
-        step = max(1, _CELLS_AT_ONCE // (len(self.encoder.source) + len(self.classes)))
-        for chunk in datasets.read_features(path, self.features, **reading):
-            for start in range(0, chunk.shape[0], step):
-                yield self.answer(chunk[start : start + step])
-
-    def answer(self, X: Any) -> pd.DataFrame:
-        """Predictions and scores for cells coded as a Dataset's are.
-
-        The columns are `prediction`, or a 0/1 column for each label, and `score_<class>`:
-        a probability for a class, and the model's decision value for a label.
-        """
-        X = self.encoder.transform(X)
-        predicted, scores = self.fitted.predict(X), self.fitted.scores(X, probabilities=True)
-        if self.fitted.is_multilabel:
-            answers = pd.DataFrame(predicted.astype(int), columns=list(self.classes))
-        else:
-            answers = pd.DataFrame({"prediction": np.array(self.classes, dtype=object)[predicted]})
-        prefix = "score_"
-        while any(prefix + name in answers.columns for name in self.classes):
-            prefix += "_"
-        named_scores = pd.DataFrame(scores, columns=[prefix + name for name in self.classes])
-        return pd.concat([answers, named_scores], axis=1)
 
 
 def train(
     config: Config, model_name: str | None = None, *, jobs: int | None = None
 ) -> TrainedModel:
-    """Fit an entry, by default the first algorithm, on all rows, with at most `jobs` threads."""
+    """Fit an entry, by default the first algorithm, with at most `jobs` threads.
+
+    It sees every row but those of a test set that the data comes with.
+    """
     from joblib import cpu_count
 
     entry = _entry_to_train(config, model_name)
@@ -110,18 +48,15 @@ def train(
             forget_data()
 
 
-def reading_of(spec: datasets.DatasetSpec) -> dict[str, Any]:
-    """The options for reading files that a model keeps from its training data."""
-    return spec.model_dump(include={"encoding", "decimal", "day_first"})
-
-
 def _fit_all_rows(recipe: Recipe, dataset: datasets.Dataset, config: Config) -> TrainedModel:
-    reading = reading_of(config.dataset[0])
-    seed, split = config.evaluation.seed, Split({"train": np.arange(len(dataset.y))})
-    tuned = tune(recipe, dataset, split.train, seed)
-    (trial,) = trials([recipe.with_parameters(tuned)], dataset, split, seed)
+    rows, seed = np.arange(len(dataset.y)), config.evaluation.seed
+    if dataset.test_rows is not None:
+        rows = np.delete(rows, dataset.test_rows)
+        _log.warning("The test set's %s rows are left out.", f"{len(dataset.test_rows):,}")
+    tuned = tune(recipe, dataset, rows, seed)
+    (trial,) = trials([recipe.with_parameters(tuned)], dataset, Split({"train": rows}), seed)
     return TrainedModel(
-        recipe.name, dataset.classes, len(dataset.y), tuned, reading, trial.encoder, trial.fitted
+        recipe.name, dataset.classes, len(rows), tuned, dataset.layout, trial.encoder, trial.fitted
     )
 
 

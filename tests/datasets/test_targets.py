@@ -38,9 +38,47 @@ def test_rows_with_no_class_are_left_out_aloud(with_target):
     assert noticed(data, "no value", "line 3") and noticed(data, "no value", "line 5")
 
 
-def test_among_words_none_is_a_class(with_target):
-    data = load(with_target(["None", "mild", "NA", "Mild"]), target="y")
-    assert data.classes == ("Mild", "NA", "None", "mild") and noticed(data, "differ only in case")
+@pytest.mark.parametrize("mark", ["NA", "#N/A", "?", "NULL", "NaN", "\\N"])
+def test_a_mark_for_a_missing_cell_is_no_class_unless_the_target_is_nominal(with_target, mark):
+    path = with_target(["None", "-", mark, "None"])
+    data = load(path, target="y")
+    assert (data.classes, data.lines.tolist()) == (("-", "None"), [2, 3, 5])
+    assert noticed(data, "read as missing", "`nominal`")
+    assert mark in load(path, target="y", nominal="y").classes
+
+
+def test_classes_that_differ_in_case_spacing_or_an_end_stop_are_one(with_target):
+    path = with_target([">50K.", "<=50K", ">50K.", ">50K", "<= 50k", "<=50K.", "<=50K"])
+    data = load(path, target="y", positive=">50K.")
+    assert (data.classes, data.y.tolist()) == (("<=50K", ">50K"), [1, 0, 1, 1, 0, 0, 0])
+    assert data.positive == 1 and noticed(data, "read as one")
+    assert len(load(path, target="y", nominal="y").classes) == 5
+
+
+def test_a_stray_class_is_announced_with_what_it_does_to_f1(with_target):
+    assert noticed(load(with_target(["yes", "no"] * 20 + ["yse"]), target="y"), "'yse'", "f1")
+    assert not noticed(load(with_target("abc" * 20), target="y"), "f1")
+
+
+@pytest.mark.parametrize(
+    ("separator", "y"),
+    [
+        ("|", ["b|a", "a | b", "c", "", "NA", "a|c"]),
+        (",", ['"b,a"', '"a, b,"', "c", "", "NA", '"a,c,a"']),
+        (",", ["\"['b', 'a']\"", "\"['a', 'b']\"", "['c']", "[]", "NA", "\"['a', 'c']\""]),
+    ],
+)
+def test_lists_of_labels_need_their_separator(with_target, separator, y):
+    path = with_target(y)
+    assert f'Set `label_separator: "{separator}"`' in refusal(path, target="y")
+    data = load(path, target="y", label_separator=separator)
+    assert data.classes == ("a", "b", "c") and data.lines.tolist() == [2, 3, 4, 5, 7]
+    assert data.y.tolist() == [[1, 1, 0], [1, 1, 0], [0, 0, 1], [0, 0, 0], [1, 0, 1]]
+
+
+def test_classes_with_a_comma_in_their_names_are_no_lists(with_target):
+    y = ['"Paris, France"', '"Lyon, France"', '"Paris, Texas"', "Paris"]
+    assert len(load(with_target(y), target="y").classes) == 4
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ def test_a_bare_estimator_comes_back_as_one(tmp_path):
 def test_columns_go_by_name_and_unseen_categories_count_as_missing(model_file, monkeypatch):
     model, frame = load(model_file), mixed_frame()
     expected = model.predict(frame.assign(colour=frame.colour.replace("red", np.nan)))
-    monkeypatch.setattr("adaboost_bench.deploy.trained._CELLS_AT_ONCE", 100)
+    monkeypatch.setattr("adaboost_bench.deploy.model._CELLS_AT_ONCE", 100)
     frame = frame.assign(colour=frame.colour.replace("red", "mauve"))[["colour", "c", "b", "a"]]
     pd.testing.assert_frame_equal(model.predict(frame), expected)
 

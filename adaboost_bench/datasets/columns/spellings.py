@@ -15,14 +15,23 @@ _GROUPED = {
     ",": rf"[1-9]\d{{0,2}}(?:(?:\.\d{{3}})+|(?:{_GAP}\d{{3}})+)",
 }
 
-_TIME = r"((?:[T ]|, ) *\d{1,2}:\d\d.{0,20})?$"
-_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*\.?"
-_ISO_DATE = rf"^\d{{4}}-(?:0?[1-9]|1[0-2])-\d\d?{_TIME}"
-_WORDY_DATE = (
-    rf"^(?:[A-Za-z]+, )?(?:\d\d?(?:st|nd|rd|th|\.)?[ -]{_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?)"
-    rf",?[ -]\d\d(?:\d\d)?{_TIME}"
+# These stand for a missing cell among numbers or dates. Among words they are words.
+MISSING_MARK = (
+    r"(?i:^(?:n/?a|n\.a\.|#n/a|<na>|nan|nat|null|none|nil|missing|\\n|[?.–—]|-+"
+    r"|#(?:div/0|value|ref|num|null)!|#name\?)$)"
 )
-_TWO_DIGIT_YEAR = r"^(\d\d?[/-]\d\d?[/-]|\d\d\.\d\d\.)"
+TIME = r"(?:(?:[T ]|, ) *\d{1,2}:\d\d.{0,20})?$"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*\.?"
+_ISO_DATE = rf"^\d{{4}}-(?:0?[1-9]|1[0-2])-\d\d?{TIME}"
+WORDY_DAY = (
+    rf"(?:[A-Za-z]+, )?(?:\d\d?(?:st|nd|rd|th|\.)?[ -]{_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?)"
+    r",?[ -]"
+)
+_WORDY_DATE = rf"^{WORDY_DAY}\d\d(?:\d\d)?{TIME}"
+BEFORE_YEAR = r"\d\d?[/-]\d\d?[/-]|\d\d\.\d\d\."
+# Loose tests of which reading is worth trying.
+DATE = rf"^(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?){TIME}|{_WORDY_DATE}"
+AMOUNT = r"^[^\pL\pN]*\pN[^\pL]*(?:[eE][^\pL]+)?$"
 CLOCK = (
     r"^(?:(?P<days>-?\d+) days?,? \+?)?(?P<sign>-?)(?P<hours>\d+):(?P<minutes>[0-5]\d)"
     r"(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?[ \x{202f}]?(?P<half>[AaPp][Mm])?$"
@@ -85,8 +94,6 @@ def read_dates(texts: pa.Array) -> dict[bool, np.ndarray]:
     """Read as days since 1970, with the day first (True) and with the month first (False)."""
     texts = _rewrite(
         texts,
-        (rf"{_TWO_DIGIT_YEAR}([0-6]\d){_TIME}", r"\120\2\3"),
-        (rf"{_TWO_DIGIT_YEAR}([7-9]\d){_TIME}", r"\119\2\3"),
         (r"^(\d{4})[/.](\d\d?)[/.](\d\d?)", r"\1-\2-\3"),
         (r"^(\d\d?)\.(\d\d?)\.(\d{4})", r"\3-\2-\1"),  # nobody writes dots month first
     )

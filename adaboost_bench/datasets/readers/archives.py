@@ -40,7 +40,7 @@ def unpacked(path: Path, check_size: Callable[[int], None]) -> Iterator[Path]:
             copy = Path(folder, "table" + PurePosixPath(member.filename).suffix)
             extract(path, [member.filename], copy)
         else:
-            copy = Path(folder, "table" + (Path(path.stem).suffix or ".csv"))
+            copy = Path(folder, "table" + (Path(path.stem).suffix or ".txt"))
             _gunzip(path, copy, check_size)
         yield copy
 
@@ -49,6 +49,7 @@ def _only_table(path: Path) -> ZipInfo:
     with ZipFile(path) as folder:
         members = [m for m in folder.infolist() if not m.filename.startswith("__MACOSX/")]
     tables = [member for member in members if is_data_file(member.filename)]
+    tables = tables or [member for member in members if not member.is_dir()]
     if len(tables) != 1:
         raise InputError(f"it holds {len(tables)} tables. Unpack it and name the one to read.")
     if tables[0].flag_bits & 1:

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -12,41 +12,45 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from adaboost_bench.datasets.readers.grid import (
-    HEAD_ROWS,
-    Block,
-    find_header,
-    grid_tables,
-    note_left_out,
-    note_title,
-)
+from adaboost_bench.datasets.readers.grid import Block, grid_tables, note_left_out
+from adaboost_bench.datasets.readers.header import HEAD_ROWS, read_header
+from adaboost_bench.datasets.readers.quoting import has_stray_quotes, split_rows
 from adaboost_bench.datasets.readers.text import open_text
 from adaboost_bench.datasets.table import CHUNK_CELLS, Request, Table, fold
 from adaboost_bench.errors import InputError
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
+_HEAD_CHARACTERS = 200_000
+_LEAST_HEAD_LINES = 8
+# Arrow's time goes into setting up each column, unless a block has some hundreds of rows.
+_LEAST_BLOCK_ROWS = 500
 
 
 def read_delimited(path: Path, request: Request) -> Iterator[Table]:
     with open_text(path, request) as stream:
-        top = list(islice(stream, 10 * HEAD_ROWS))
+        top = stream.readlines(_HEAD_CHARACTERS)
+        top += islice(stream, max(_LEAST_HEAD_LINES - len(top), 0))
         if binary := [number for number, line in enumerate(top, start=1) if "\0" in line]:
             raise InputError(
                 f"line {binary[0]} has a NUL character, so this is not plain text. "
                 "Save it as CSV in UTF-8, or set `encoding`."
             )
-        separator = request.separator = max(SEPARATORS, key=lambda s: _fit(top, s, request))
+        if top and (hint := re.fullmatch(r'"?sep=([\t;,| ])"?[\s;,]*', top[0])):
+            top[0], separator = "\n", hint[1]  # a first line that Excel follows too
+        else:
+            separator = max(SEPARATORS, key=lambda each: _fit(top, each, request))
+        request.separator = separator
         head, ends = _head(top, separator)
-        index = find_header(head, request)
-        note_title(head, index, ends[index], request)
-        lines = chain(top[ends[index] :], stream)
-        blocks = _blocks(lines, ends[index] + 1, head[index], separator, request)
-        yield from grid_tables(head[index], blocks, request)
+        names, n_above = read_header(head, ends, request)
+        n_lines = ends[n_above - 1] if n_above else 0
+        blocks = _blocks(chain(top[n_lines:], stream), n_lines + 1, names, separator, request)
+        yield from grid_tables(names, blocks, request)
 
 
 def _head(top: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
     """Split the first rows leniently, and give the line that each ends on."""
-    reader = csv.reader(top, delimiter=separator, skipinitialspace=True)
+    lines = map(str.strip, top) if separator == " " else top
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows, ends = [], []
     with suppress(csv.Error):
         for row in islice(reader, HEAD_ROWS):
@@ -59,11 +63,15 @@ def _fit(top: list[str], separator: str, request: Request) -> tuple[int, bool, i
     """Rank a separator: by the expected names that it uncovers, then by how evenly it splits."""
     rows, _ = _head(top, separator)
     expected = request.expected_names
-    n_names = max((len(expected.intersection(map(fold, row))) for row in rows), default=0)
+    n_names = max(map(request.count_expected, rows), default=0)
     widths = Counter(len(row) for row in rows if len(row) > 1)
     n_even = max(widths.values(), default=0)
     is_usual = separator != " " and 2 * n_even > sum(map(bool, rows))
-    if not is_usual and n_names and any(map(expected.issuperset, ([fold(x)] for x in top))):
+    if (
+        not is_usual
+        and n_names
+        and any(map(expected.issuperset, ([fold(x)] for x in top[:HEAD_ROWS])))
+    ):
         return n_names, separator == "\t", len(rows)  # a file of one column
     return n_names, is_usual, n_even
 
@@ -71,12 +79,13 @@ def _fit(top: list[str], separator: str, request: Request) -> tuple[int, bool, i
 def _blocks(
     lines: Iterator[str], first_line: int, header: list[str], separator: str, request: Request
 ) -> Iterator[Block]:
-    while batch := list(islice(lines, max(CHUNK_CELLS // len(header), 100))):
+    n_rows = max(CHUNK_CELLS // len(header), 100 if request.chunked else _LEAST_BLOCK_ROWS)
+    while batch := list(islice(lines, n_rows)):
         if arrays := _split_regular(batch, len(header), separator):
             yield arrays, np.arange(first_line, first_line + len(batch))
             first_line += len(batch)
         else:
-            rows, first_line = _split_rows(chain(batch, lines), len(batch), first_line, separator)
+            rows, first_line = split_rows(batch, lines, first_line, len(header), request)
             yield _to_block(rows, header, request)
 
 
@@ -85,7 +94,7 @@ def _split_regular(batch: list[str], width: int, separator: str) -> list[pa.Arra
     text = "".join(batch)
     if separator == " " or f'{separator} "' in text or batch[-1].count('"') % 2:
         return None
-    if width > 1 and "\n" in batch:
+    if (width > 1 and "\n" in batch) or (separator == "\t" and has_stray_quotes(batch)):
         return None
     names = [str(index) for index in range(width)]
     content = text.encode()
@@ -100,34 +109,12 @@ def _split_regular(batch: list[str], width: int, separator: str) -> list[pa.Arra
         )
     except pa.ArrowInvalid:
         return None
-    return [column.combine_chunks() for column in table] if len(table) == len(batch) else None
-
-
-def _split_rows(
-    lines: Iterable[str], n_lines: int, first_line: int, separator: str
-) -> tuple[dict[int, list[str]], int]:
-    """Split `n_lines`, or more to end a quoted cell. Give the rows by line, and the next line."""
-    padded = re.compile(rf'((?:^|[{separator}]) *"(?:[^"]|"")*")(?: +(?=[{separator}]|$))?(?!")')
-    trimmed = (padded.sub(r"\1", line) if '" ' in line else line for line in lines)
-    if separator == " ":
-        trimmed = (line.strip() for line in lines)
-    reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=True)
-    rows = {}
-    while reader.line_num < n_lines:
-        line = first_line + reader.line_num
-        try:
-            rows[line] = next(reader)
-        except csv.Error:
-            raise InputError(
-                f"line {line} has a quote that is not closed at the end of its cell. "
-                'Close it, and write a quote inside a cell as "".'
-            ) from None
-    return rows, first_line + reader.line_num
+    return table.combine_chunks().to_batches()[0].columns if len(table) == len(batch) else None
 
 
 def _to_block(rows: dict[int, list[str]], header: list[str], request: Request) -> Block:
     width = len(header)
-    n_named = max(index for index, name in enumerate(header, start=1) if name.strip())
+    n_named = max((index for index, name in enumerate(header, start=1) if name), default=width)
     last_data = max((line for line, row in rows.items() if len(row) > 1), default=0)
     notes, blanks = [], []
     for line, row in rows.items():
@@ -148,4 +135,6 @@ def _to_block(rows: dict[int, list[str]], header: list[str], request: Request) -
     for line in notes + blanks:
         del rows[line]
     cells = pa.array(list(chain.from_iterable(rows.values())), pa.string())
-    return [cells[index::width] for index in range(width)], np.fromiter(rows, np.int64)
+    cells, n_rows = cells.take(np.arange(len(cells)).reshape(-1, width).T.ravel()), len(rows)
+    arrays = [cells.slice(index * n_rows, n_rows) for index in range(width)]
+    return arrays, np.fromiter(rows, np.int64)

@@ -1,11 +1,12 @@
-"""The file formats, by suffix. A new one is a reader and a line in READERS."""
+"""The file formats, by name and by suffix. A new one is a reader and a line in FORMATS."""
 
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from adaboost_bench.errors import InputError
+from adaboost_bench.errors import InputError, suggestion
 
 if TYPE_CHECKING:
     from adaboost_bench.datasets.table import Request, Table
@@ -13,19 +14,34 @@ if TYPE_CHECKING:
 # A reader yields the whole file as one Table or, if the request asks for chunks, as several.
 Reader = Callable[[Path, "Request"], Iterator["Table"]]
 
-READERS = {
-    "delimited:read_delimited": (".csv", ".tsv", ".tab", ".txt", ".data"),
-    "workbook:read_workbook": (".xlsx", ".xlsm", ".xls", ".ods"),
-    "parquet:read_parquet": (".parquet", ".pq"),
-    "arff:read_arff": (".arff",),
+# Each format's reader, and its other names. Every name is also a suffix.
+FORMATS = {
+    "csv": ("delimited:read_delimited", "tsv", "tab"),
+    "xlsx": ("workbook:read_workbook", "xlsm", "xls", "ods"),
+    "parquet": ("parquet:read_parquet", "pq"),
+    "arff": ("arff:read_arff", "keel"),
+    "libsvm": ("libsvm:read_libsvm", "svmlight", "svm"),
 }
+FORMAT_NAMES = {name: key for key, (_, *others) in FORMATS.items() for name in (key, *others)}
 ARCHIVES = (".gz", ".zip")
-_READER_BY_SUFFIX = {suffix: name for name, suffixes in READERS.items() for suffix in suffixes}
+# These say only that a file is text, so its first line that is no comment has to tell.
+_TEXT_SUFFIXES = (".txt", ".data", ".dat")
+_FIRST_LINES = {
+    "arff": re.compile(rb"(?i)@relation\b"),
+    "libsvm": re.compile(rb"[-+.,\d]+( +qid:\d+)?( +\d+:[-+.\deE]+)+ *(#|\r?$|\d*:?$)"),
+}
+_SUFFIXES = (*(f".{name}" for name in FORMAT_NAMES), *_TEXT_SUFFIXES)
 
 
 def is_data_file(path: Path | str) -> bool:
     """Say whether the name is that of a table, rather than of a config or a catalog entry."""
-    return Path(path).suffix.lower() in (*_READER_BY_SUFFIX, *ARCHIVES)
+    return Path(path).suffix.lower() in (*_SUFFIXES, *ARCHIVES)
+
+
+def known_format(name: str) -> str:
+    if (plain := name.lower().removeprefix(".")) not in FORMAT_NAMES:
+        raise InputError(f"unknown format {name!r}. {suggestion(name, FORMAT_NAMES)}")
+    return plain
 
 
 def plain_stem(path: Path) -> str:
@@ -34,7 +50,25 @@ def plain_stem(path: Path) -> str:
     return inner.stem if path.suffix.lower() in ARCHIVES and is_data_file(inner) else path.stem
 
 
-def reader_for(path: Path) -> Reader:
-    if (name := _READER_BY_SUFFIX.get(path.suffix.lower())) is None:
-        raise InputError(f"the name must end in one of {', '.join(_READER_BY_SUFFIX)}.")
-    return resolve_name(f"{__package__}.{name}")
+def format_of(path: Path, request: "Request") -> str:
+    """Go by the user's word, then by the training file if it is named alike, then by the suffix."""
+    suffix, usual = path.suffix.lower(), request.usual
+    if request.format is not None:
+        return FORMAT_NAMES[known_format(request.format)]
+    if usual.format in FORMATS and (suffix == usual.suffix or suffix not in _SUFFIXES):
+        return str(usual.format)
+    if suffix in _TEXT_SUFFIXES:
+        with path.open("rb") as stream:
+            lines = stream.read(2**16).removeprefix(b"\xef\xbb\xbf").splitlines()
+        first = next((line for line in map(bytes.strip, lines) if line[:1] not in b"%#"), b"")
+        return next((name for name, start in _FIRST_LINES.items() if start.match(first)), "csv")
+    if suffix not in _SUFFIXES:
+        raise InputError(
+            f"its name does not say how to read it. Set `format` to one of {', '.join(FORMATS)}, "
+            "or give it a suffix such as .csv or .parquet."
+        )
+    return FORMAT_NAMES[suffix[1:]]
+
+
+def reader_for(format_name: str) -> Reader:
+    return resolve_name(f"{__package__}.{FORMATS[format_name][0]}")

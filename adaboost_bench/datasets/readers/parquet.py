@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from pyarrow.parquet import ParquetFile
 
+from adaboost_bench.datasets.columns.cells import in_declared_order
 from adaboost_bench.datasets.columns.types import code_columns
 from adaboost_bench.datasets.limits import BYTES_PER_CELL, require_memory
 from adaboost_bench.datasets.table import CHUNK_CELLS, Request, Table, require_distinct
@@ -22,8 +23,14 @@ def read_parquet(path: Path, request: Request) -> Iterator[Table]:
         else:
             require_memory(BYTES_PER_CELL * file.metadata.num_rows * len(names), "reading it")
             batches = file.read(names, use_threads=False).combine_chunks().to_batches()
+        about = (file.schema_arrow.pandas_metadata or {}).get("columns", ())
+        categorical = {c.get("field_name") for c in about if c.get("pandas_type") == "categorical"}
         first_line = 1
         for batch in batches:
             lines = np.arange(first_line, first_line + len(batch))
-            yield code_columns([name.strip() for name in names], batch.columns, lines, request)
+            arrays = [
+                in_declared_order(array) if name in categorical else array
+                for name, array in zip(names, batch.columns, strict=True)
+            ]
+            yield code_columns([name.strip() for name in names], arrays, lines, request)
             first_line += len(batch)

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -15,7 +16,7 @@ from scipy import sparse
 from adaboost_bench.datasets.feature import Feature
 from adaboost_bench.datasets.limits import require_memory
 from adaboost_bench.datasets.readers.archives import unpacked
-from adaboost_bench.datasets.readers.formats import is_data_file, reader_for
+from adaboost_bench.datasets.readers.formats import format_of, is_data_file, reader_for
 from adaboost_bench.datasets.readers.frames import read_frame
 from adaboost_bench.datasets.table import (
     Request,
@@ -54,7 +55,9 @@ def _read_file(request: Request) -> Iterator[Table]:
     _require_file(request.source)
     try:
         with unpacked(request.source, check_size) as path:
-            yield from reader_for(path)(path, request)
+            name = format_of(path, request)
+            request.layout = replace(request.layout, suffix=path.suffix.lower(), format=name)
+            yield from reader_for(name)(path, request)
     except UnicodeError as error:
         raise InputError(
             "it is not text in the expected encoding. Save it as UTF-8, or set `encoding`."
@@ -133,11 +136,18 @@ def match_values(values: Sequence[str], known: Sequence[str]) -> list[int | None
     found = match_names(values, known)
     if None not in found:
         return found
-    numbers = {float(value): code for code, value in enumerate(known) if is_number(value)}
+    numbers: dict[Decimal | None, int | None] = {}
+    for code, number in enumerate(map(_exact_number, known)):
+        numbers[number] = None if number is None or number in numbers else code
     return [
-        numbers.get(float(value)) if code is None and is_number(value) else code
+        numbers.get(_exact_number(value)) if code is None else code
         for value, code in zip(values, found, strict=True)
     ]
+
+
+def _exact_number(text: str) -> Decimal | None:
+    """Unlike floats, these keep long codes apart. A code such as 1E5 is no number."""
+    return Decimal(text) if is_number(text) and "e" not in text.lower() else None
 
 
 def look_up(codes: np.ndarray, entries: Sequence[float | None]) -> np.ndarray:

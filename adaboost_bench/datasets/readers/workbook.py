@@ -1,6 +1,7 @@
 """Read a sheet of an Excel or OpenDocument workbook."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -10,23 +11,12 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
+from adaboost_bench.datasets.columns.cells import cell_text, from_objects
 from adaboost_bench.datasets.limits import BYTES_PER_CELL, require_file_size, require_memory
-from adaboost_bench.datasets.readers.grid import (
-    HEAD_ROWS,
-    Block,
-    find_header,
-    grid_tables,
-    note_title,
-)
-from adaboost_bench.datasets.table import (
-    CHUNK_CELLS,
-    Request,
-    Table,
-    fold,
-    match_names,
-    number_text,
-    quoted,
-)
+from adaboost_bench.datasets.readers.grid import Block, grid_tables
+from adaboost_bench.datasets.readers.header import HEAD_ROWS, find_header, read_header
+from adaboost_bench.datasets.readers.sheet_gaps import require_calculated, unmerged
+from adaboost_bench.datasets.table import CHUNK_CELLS, Request, Table, match_names, quoted
 from adaboost_bench.errors import InputError, suggestion
 
 
@@ -46,11 +36,12 @@ def read_workbook(path: Path, request: Request) -> Iterator[Table]:
         ) from error
     require_memory(BYTES_PER_CELL * sheet.height * sheet.width, "reading it")
     head = _head(sheet)
-    index = find_header(head, request)
-    note_title(head, index, index + 1, request)
-    rows = islice(sheet.iter_rows(), index + 1, None)
-    n_rows = max(CHUNK_CELLS // len(head[index]), 100) if request.chunked else None
-    yield from grid_tables(head[index], _blocks(rows, index + 2, n_rows), request)
+    names, first = read_header(head, range(1, len(head) + 1), request)
+    request.layout = replace(request.layout, sheet=sheet.name)
+    require_calculated(path, sheet, first, names, request)
+    rows = unmerged(islice(sheet.iter_rows(), first, None), sheet, first, names, request)
+    n_rows = max(CHUNK_CELLS // len(names), 100) if request.chunked else None
+    yield from grid_tables(names, _blocks(rows, first + 1, n_rows), request)
 
 
 def _check_size(path: Path) -> None:
@@ -62,7 +53,7 @@ def _check_size(path: Path) -> None:
 
 
 def _open_sheet(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
-    return workbook.get_sheet_by_name(name, load_merged_cells=False)
+    return workbook.get_sheet_by_name(name, load_merged_cells=True)
 
 
 def _choose_sheet(workbook: CalamineWorkbook, request: Request) -> CalamineSheet:
@@ -80,7 +71,9 @@ def _choose_sheet(workbook: CalamineWorkbook, request: Request) -> CalamineSheet
     sheets = [sheet for name in visible if (sheet := _open_sheet(workbook, name)).start]
     if not sheets:
         raise InputError("it is empty.")
-    chosen = max(sheets, key=lambda sheet: _count_expected_names(sheet, request))
+    chosen = max(
+        sheets, key=lambda s: (_count_expected_names(s, request), s.name == request.usual.sheet)
+    )
     if sum(sheet.width > 1 for sheet in sheets) > 1:
         request.note(f"Only the sheet {quoted(chosen.name)} is read. `sheet` picks another.")
     return chosen
@@ -90,7 +83,7 @@ def _count_expected_names(sheet: CalamineSheet, request: Request) -> int:
     head = _head(sheet)
     if not any(map(str.strip, chain.from_iterable(head))):
         return -1
-    return len(request.expected_names.intersection(map(fold, head[find_header(head, request)])))
+    return request.count_expected(head[find_header(head, request)])
 
 
 def _head(sheet: CalamineSheet) -> list[list[str]]:
@@ -107,12 +100,12 @@ def _blocks(rows: Iterator[list[Any]], first_line: int, n_rows: int | None) -> I
 
 
 def _to_array(cells: Sequence[Any]) -> pa.Array:
-    if {type(cell) for cell in cells if cell != ""} <= {int, float}:
-        return pa.array([None if cell == "" else float(cell) for cell in cells], pa.float64())
-    return pa.array(map(_text, cells), pa.string())
+    if (kinds := set(map(type, cells))) == {float}:
+        return pa.array(cells, pa.float64())
+    if kinds == {str}:
+        return pa.array(cells, pa.string())
+    return from_objects([_text(c) if type(c) is bool else None if c == "" else c for c in cells])
 
 
 def _text(cell: Any) -> str:
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    return number_text(cell) if isinstance(cell, float) else str(cell)
+    return str(cell).upper() if isinstance(cell, bool) else cell_text(cell)

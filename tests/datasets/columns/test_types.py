@@ -1,11 +1,16 @@
 import csv
 from datetime import date, time, timedelta
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adaboost_bench.datasets.columns.types import code_columns
+from adaboost_bench.datasets.table import Request
+from adaboost_bench.errors import InputError
 from tests.datasets.helpers import cells, load, noticed, refusal
 
 MARCH_14 = (date(2021, 3, 14) - date(1970, 1, 1)).days
@@ -144,3 +149,36 @@ def test_values_that_differ_only_in_case_get_a_notice(path):
     save(path, ["Paris", "Rome", "PARIS", "Paris"])
     assert noticed(load(path, target="y"), "'v', the values 'PARIS', 'Paris' differ")
     assert not noticed(load(path, target="y", keep="v"), "differ")
+
+
+@pytest.mark.parametrize("other", ["plus.", "ｐｌｕｓ", "plu s"])
+def test_other_lookalikes_get_the_same_notice(path, other):
+    assert noticed(load(save(path, ["plus", other, "plus"]), target="y"), other, "kept apart")
+
+
+def test_digits_that_no_float_can_hold_are_a_code(path):
+    codes = ["12345678901234567890", "12345678901234567891"] * 2
+    assert cells(load(save(path, codes), target="y"), "v") == codes
+    frame = pd.DataFrame({"v": [2**60, 2**60 + 1] * 2, "y": [0, 1, 1, 0]})
+    assert cells(load(frame=frame, target="y"), "v") == list(map(str, frame.v))
+
+
+def test_a_bare_number_among_percentages_is_refused(path):
+    assert "line 3 has '55'" in refusal(save(path, ["5%", "55", "0"]), target="y")
+
+
+CELLS = ["1", "07", "2.5", "1.234", "NA", "", "red", "5%", "8:30", "2021-03-14", "3.0"]
+
+
+@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=3, max_size=3), min_size=2, max_size=5))
+def test_columns_read_together_are_read_as_each_would_be_alone(columns):
+    def read(columns):
+        arrays, request = [pa.array(texts) for texts in columns], Request(separator=",")
+        try:
+            table = code_columns([str(texts) for texts in columns], arrays, np.arange(3), request)
+        except InputError:
+            return [None]
+        return [(f, str(each)) for f, each in zip(table.features, table.columns(), strict=True)]
+
+    alone = [read([texts])[0] for texts in columns]
+    assert read(columns) == ([None] if None in alone else alone)

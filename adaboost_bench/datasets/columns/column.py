@@ -1,0 +1,113 @@
+"""A column on its way into a Table, and the choice between two ways to read it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from adaboost_bench.datasets.feature import Feature, Spelling
+from adaboost_bench.datasets.table import Request, quoted
+from adaboost_bench.errors import InputError
+
+_OTHER = {".": ",", ",": ".", True: False, False: True}
+
+
+@dataclass
+class Column:
+    """wanted : the kind that it must have, "unused", or None if its cells decide.
+    known : what it was in training.
+    readings : its cells under each convention (decimal mark, or day first) that fits them all,
+        or under None if no convention bears on them.
+    """
+
+    name: str
+    array: pa.Array
+    lines: np.ndarray
+    wanted: str | None = None
+    known: Feature | None = None
+    kind: Any = "number"
+    values: tuple[str, ...] = ()
+    declared: bool = False
+    unit: str | None = None
+    readings: dict[Any, np.ndarray] = field(default_factory=dict)
+
+    def describe(self, rows: np.ndarray) -> str:
+        """Point to the first of the marked rows."""
+        row = int(rows.argmax())
+        cell = self.array[row].as_py()
+        text = cell["text"] if isinstance(cell, dict) else str(cell)
+        return f"line {self.lines[row]} has {quoted(text)} in column {quoted(self.name)}"
+
+
+def share_conventions(columns: list[Column], request: Request) -> None:
+    """Let the columns that leave no doubt speak for the others."""
+    for column in columns:
+        if len(column.readings) != 1 or None in column.readings:
+            continue
+        (shown,) = column.readings
+        request.conventions.add(shown)
+        if _in_training(column, request) == _OTHER[shown]:
+            if _OTHER[shown] in request.assumed:
+                setting = "day_first" if column.kind == "date" else "decimal"
+                raise InputError(
+                    f"column {quoted(column.name)} is not written as in training, which puts "
+                    f"the rows before line {column.lines[0]} in doubt. Set `{setting}`."
+                )
+            request.departures.add(shown)
+    if "," in request.conventions:
+        request.note("Numbers are read with a decimal comma.")
+
+
+def settle(column: Column, request: Request) -> tuple[Feature, np.ndarray]:
+    """Give the column's cells, and the Feature that says how they were read."""
+    convention = _choose(column, request)
+    if column.kind == "date":
+        spelling = Spelling(day_first=convention)
+    else:
+        spelling = Spelling(decimal=convention, unit=column.unit)
+    feature = Feature(column.name, column.kind, column.values, column.declared, spelling)
+    return feature, column.readings.get(convention, next(iter(column.readings.values())))
+
+
+def _in_training(column: Column, request: Request) -> Any:
+    if column.known is None:
+        return None
+    key = "day_first" if column.kind == "date" else "decimal"
+    own = getattr(column.known.spelling, key)
+    return getattr(request.usual, key) if own is None else own
+
+
+def _choose(column: Column, request: Request) -> Any:
+    """Go by the user's word, then by training, then by the other columns; never by a guess."""
+    if len(column.readings) == 1:
+        return next(iter(column.readings))
+    first, second = column.readings.values()
+    if not (differs := (first != second) & ~np.isnan(first)).any():
+        return None
+    given = request.day_first if column.kind == "date" else request.decimal
+    if given is not None:
+        return given
+    trained = _in_training(column, request)
+    if trained is not None and _OTHER[trained] not in request.departures:
+        request.assumed.add(trained)
+        request.in_doubt.add(column.known and column.known.name)
+        return trained
+    if len(shown := request.conventions & column.readings.keys()) == 1:
+        return shown.pop()
+    if column.kind == "date":
+        raise InputError(
+            f"{column.describe(differs)}, where the day or the month may come first. "
+            "Set `day_first` to true or false, or write dates as 2024-12-31."
+        )
+    has_commas = (np.abs(column.readings["."]) > np.abs(column.readings[","])).any()
+    if trained is None and (
+        request.separator == "," or not (has_commas or request.separator == ";")
+    ):
+        if has_commas:
+            request.remark(column.name, "commas are read as thousands separators")
+        return "."
+    raise InputError(
+        f"{column.describe(differs)}, which may have decimals or thousands. "
+        "Set `decimal` to '.' or ',', or save numbers without thousands separators."
+    )

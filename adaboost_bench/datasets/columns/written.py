@@ -1,0 +1,201 @@
+"""Columns of text that are more than plain numbers: amounts, times, dates, codes and words."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from adaboost_bench.datasets.columns import spellings
+from adaboost_bench.datasets.columns.cells import MIXED, bundles, is_filled, plain_text
+from adaboost_bench.datasets.columns.centuries import with_centuries
+from adaboost_bench.datasets.columns.column import Column
+from adaboost_bench.datasets.columns.spellings import CURRENCY, MISSING_MARK, matches, to_floats
+from adaboost_bench.datasets.table import Request, in_order, listing, quoted
+from adaboost_bench.errors import InputError
+
+# With this share of numbers, and more than a few distinct ones, other text is a slip.
+TYPED_SHARE = 0.9
+FEW_VALUES = 6
+AS_SECONDS = "times are read as seconds: 1:30 as 5400"
+_UNIT = re.compile(f"{CURRENCY}|%")
+_DIGITS = rf"^-?\d+$|{MISSING_MARK}"
+
+
+class Vocabulary:
+    """The distinct texts of some columns. Each is matched and parsed once, when first needed."""
+
+    def __init__(self, texts: pa.Array) -> None:
+        self.texts = texts
+        self.is_empty = ~is_filled(texts)
+        self._matches: dict[str, np.ndarray] = {}
+
+    def matching(self, pattern: str) -> np.ndarray:
+        if pattern not in self._matches:
+            self._matches[pattern] = matches(self.texts, pattern)
+        return self._matches[pattern]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [plain_text(text or "") for text in self.texts.to_pylist()]
+
+    @cached_property
+    def numbers(self) -> dict[str, np.ndarray]:
+        return spellings.read_numbers(pc.if_else(self.matching(spellings.AMOUNT), self.texts, None))
+
+    @cached_property
+    def times(self) -> dict[str, np.ndarray]:
+        return spellings.read_times(self.texts)
+
+
+class _Texts:
+    """One column, as `ids` of its distinct texts in a Vocabulary and each row's place in those."""
+
+    def __init__(self, column: Column, vocabulary: Vocabulary, codes: np.ndarray) -> None:
+        self.column, self.vocabulary = column, vocabulary
+        self.rows, self.ids = pd.factorize(codes)
+        self.is_empty = vocabulary.is_empty[self.ids]
+        self.stored = None
+        if column.array.type == MIXED:
+            self.stored = to_floats(column.array.flatten()[1])
+
+    def matching(self, pattern: str) -> np.ndarray:
+        return self.vocabulary.matching(pattern)[self.ids]
+
+    def words(self, chosen: np.ndarray) -> list[str]:
+        words = self.vocabulary.words
+        return [words[index] for index in self.ids[chosen].tolist()]
+
+    def all_match(self, pattern: str) -> bool:
+        return bool((self.matching(pattern) | self.is_empty).all())
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        return ~(self.is_empty | self.matching(MISSING_MARK))[self.rows]
+
+    def mostly(self, pattern: str) -> bool:
+        return 2 * self.matching(pattern)[self.rows].sum() > self.present.sum()
+
+
+def read_written(columns: list[Column], texts: list[pa.Array], request: Request) -> None:
+    """Give each column its kind and its readings. `texts` are the columns as tidy text."""
+    for members, cells in bundles(texts, range(len(columns))):
+        encoded = cells.dictionary_encode(null_encoding="encode")
+        vocabulary = Vocabulary(encoded.dictionary)
+        all_codes = encoded.indices.to_numpy().reshape(len(members), -1)
+        for index, codes in zip(members, all_codes, strict=True):
+            column = _Texts(columns[index], vocabulary, codes)
+            if column.column.wanted == "nominal" or not _read_typed(column, request):
+                _read_words(column, request)
+
+
+def _read_words(texts: _Texts, request: Request) -> None:
+    """Make a nominal column, whose values are the declared ones or else the texts, sorted."""
+    column, words = texts.column, texts.words(~texts.is_empty)
+    if not column.declared:
+        words = _one_spelling_each(texts, words, request)
+        column.values = in_order(words)
+    code_of = {value: code for code, value in enumerate(column.values)}
+    codes = np.full(len(texts.ids), np.nan)
+    codes[~texts.is_empty] = [code_of[word] for word in words]
+    column.kind, column.unit, column.readings = "nominal", None, {None: codes[texts.rows]}
+
+
+def _one_spelling_each(texts: _Texts, words: list[str], request: Request) -> list[str]:
+    # 1.0 and 1 are one code: pandas writes the first whenever a cell is missing.
+    if texts.matching(r"^-?\d+\.0$").any() and texts.all_match(rf"^-?\d+\.0+$|{_DIGITS}"):
+        return [re.sub(r"(?<=\d)\.0+$", "", word) for word in words]
+    if all(word.lower() in ("yes", "no", "true", "false") for word in words):
+        spelling = {word.lower(): word for word in reversed(words)}
+        if len(spelling) < len(words):
+            request.remark(texts.column.name, f"letter case is ignored: {listing(sorted(words))}")
+            return [spelling[word.lower()] for word in words]
+    return words
+
+
+def _read_typed(texts: _Texts, request: Request) -> bool:
+    """Read a column as numbers or dates, unless it holds words or codes."""
+    column, wanted = texts.column, texts.column.wanted
+    if wanted is None and (not texts.matching(r"\pN").any() or _holds_codes(texts, request)):
+        return False
+    if wanted != "date" and texts.mostly(spellings.CLOCK):
+        column.unit = "time"
+        readings = {key: cells[texts.ids] for key, cells in texts.vocabulary.times.items()}
+    elif wanted == "number" or (wanted is None and _holds_amounts(texts)):
+        readings = {key: cells[texts.ids] for key, cells in texts.vocabulary.numbers.items()}
+    elif wanted == "date" or texts.mostly(spellings.DATE):
+        column.kind = "date"
+        dates = with_centuries(texts.vocabulary.texts.take(texts.ids), column, request)
+        readings = spellings.read_dates(dates)
+    else:
+        return False
+    column.readings = {key: cells[texts.rows] for key, cells in readings.items()}
+    if texts.stored is not None and column.kind == "number" and column.unit is None:
+        for cells in column.readings.values():
+            np.copyto(cells, texts.stored, where=~np.isnan(texts.stored))
+    if not _keep_full_readings(column, texts.present, request):
+        return False
+    if marks := texts.words(texts.matching(MISSING_MARK)):
+        request.remark(column.name, f"{listing(sorted(marks))} is read as a missing cell")
+    if column.unit == "time":
+        request.remark(column.name, AS_SECONDS)
+    elif column.kind == "number":
+        column.unit = _unit_of(texts, request)
+    return True
+
+
+def _holds_amounts(texts: _Texts) -> bool:
+    return texts.mostly(spellings.AMOUNT) and not texts.mostly(spellings.DATE)
+
+
+def _holds_codes(texts: _Texts, request: Request) -> bool:
+    if texts.matching(r"^0\d+$").any() and texts.all_match(rf"^\d+$|{MISSING_MARK}"):
+        reason = "leading zeros"
+    elif any(float(word) >= 2**53 for word in texts.words(texts.matching(r"^\d{16,}$"))[:99]):
+        reason = "more digits than a number can hold" if texts.all_match(_DIGITS) else ""
+    else:
+        return False
+    if reason:
+        request.remark(texts.column.name, f"cells have {reason}, and so are read as codes")
+    return bool(reason)
+
+
+def _keep_full_readings(column: Column, present: np.ndarray, request: Request) -> bool:
+    """Keep the readings that cover every cell. If none does, tell words from a slip."""
+    unread = {key: present & np.isnan(cells) for key, cells in column.readings.items()}
+    if full := {key: column.readings[key] for key in unread if not unread[key].any()}:
+        column.readings = full
+        return True
+    best = min(unread, key=lambda key: unread[key].sum())
+    share = 1 - unread[best].sum() / present.sum()
+    is_mixed = not np.logical_and(*unread.values()).any()
+    if share <= 0.5 and not (column.wanted or is_mixed):
+        return False
+    cell, kind = column.describe(unread[best]), column.kind
+    if column.wanted:
+        raise InputError(f"{cell}, where a {kind} is needed. Mend it or leave it empty.")
+    n_values = len(np.unique(column.readings[best][present & ~unread[best]]))
+    if is_mixed or (share >= TYPED_SHARE and n_values > FEW_VALUES):
+        raise InputError(
+            f"{cell}, which is not a {kind} like the others. Mend it or leave it empty; "
+            "if the column holds codes, list it under `nominal`."
+        )
+    request.note(f"Read as text, though most cells are {kind}s: {cell}.")
+    return False
+
+
+def _unit_of(texts: _Texts, request: Request) -> str:
+    column, has_unit = texts.column, texts.matching(_UNIT.pattern)
+    if not has_unit.any():
+        return ""
+    unit, *others = units = sorted(set(_UNIT.findall("".join(texts.words(has_unit)))))
+    if others:
+        raise InputError(f"column {quoted(column.name)} mixes the units {listing(units)}. Use one.")
+    is_bare = ~has_unit[texts.rows] & (np.abs(next(iter(column.readings.values()))) > 1)
+    if unit == "%" and is_bare.any():
+        raise InputError(f"{column.describe(is_bare)}, among percentages. Give every cell its %.")
+    how = "5% as 0.05" if unit == "%" else f"without the {unit}"
+    request.remark(column.name, f"cells are read as numbers, {how}")
+    return unit

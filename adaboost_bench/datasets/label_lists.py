@@ -1,0 +1,68 @@
+"""A target column whose cells list labels, as in `billing|login`."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from adaboost_bench.datasets.feature import Feature
+from adaboost_bench.datasets.limits import MAX_CLASSES, require_memory
+from adaboost_bench.datasets.table import Table, in_order, likeness, listing, quoted
+from adaboost_bench.errors import InputError
+
+_USUAL_SEPARATORS = "|;,"
+
+
+def split_labels(
+    columns: Table, separator: str, notices: list[str]
+) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Give the 0/1 matrix and the labels' names. An empty cell is a row with no label."""
+    if len(columns.features) > 1:
+        raise InputError("`label_separator` is for a single target column. Name only that one.")
+    (feature,), codes = columns.features, columns.column(0)
+    lists = [_labels_in(value, separator) for value in feature.values]
+    spellings = defaultdict(list)
+    for label in in_order(label for labels in lists for label in labels):
+        spellings[likeness(label)].append(label)
+    if not 1 < len(spellings) <= MAX_CLASSES:
+        raise InputError(
+            f"split at {separator!r}, the target {quoted(feature.name)} has {len(spellings):,} "
+            f"labels. It needs from 2 to the limit of {MAX_CLASSES:,}."
+        )
+    if alike := [label for same in spellings.values() if len(same) > 1 for label in same]:
+        notices.append(f"Labels that differ only in case or spacing are one: {listing(alike)}.")
+    if n_empty := np.isnan(codes).sum():
+        notices.append(f"Rows with an empty target have no label: {n_empty:,} of them.")
+    require_memory(2 * len(codes) * len(spellings), "the label matrix")
+    place = {key: index for index, key in enumerate(spellings)}
+    by_value = np.zeros((len(lists) + 1, len(place)), np.int8)
+    for code, labels in enumerate(lists):
+        by_value[code, [place[likeness(label)] for label in labels]] = 1
+    names = tuple(same[0] for same in spellings.values())
+    return by_value[np.nan_to_num(codes, nan=-1).astype(np.intp)], names
+
+
+def refuse_label_lists(feature: Feature) -> None:
+    """Refuse classes whose parts come in any order and number, unlike those of `Paris, France`."""
+    for separator in _USUAL_SEPARATORS:
+        if not (joined := [value for value in feature.values if separator in value]):
+            continue
+        places = defaultdict(set)
+        for value in feature.values:
+            for place, label in enumerate(_labels_in(value, separator)):
+                places[label].add(place)
+        if any(len(seen) > 1 for seen in places.values()):
+            raise InputError(
+                f"the target {quoted(feature.name)} seems to list labels, as in "
+                f'{quoted(joined[0])}. Set `label_separator: "{separator}"` or, if each list is '
+                "a class, list the column under `nominal`."
+            )
+
+
+def _labels_in(cell: str, separator: str) -> list[str]:
+    """Also take a list as Python or JSON prints it."""
+    if listed := re.fullmatch(r"\[(.*)\]|\{(.*)\}", cell):
+        parts = [part.strip(" '\"") for part in (listed[1] or listed[2] or "").split(separator)]
+    else:
+        parts = [part.strip() for part in cell.split(separator)]
+    return list(filter(None, parts))

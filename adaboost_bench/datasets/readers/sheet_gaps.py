@@ -1,0 +1,86 @@
+"""Cells that look filled in a spreadsheet but hold nothing: merged ones, and formulas."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+from zipfile import ZipFile, is_zipfile
+
+from python_calamine import CalamineSheet, MergedCellsNotSupported
+
+from adaboost_bench.datasets.table import Request, match_names, quoted
+from adaboost_bench.errors import InputError
+
+# A formula with no value after it. One whose value is the empty text has t="str".
+_UNCALCULATED = re.compile(
+    rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+)
+
+
+def unmerged(
+    rows: Iterable[list[Any]], sheet: CalamineSheet, first: int, names: list[str], request: Request
+) -> Iterator[list[Any]]:
+    """Give a merged cell's value to each row that it spans. `first` is the first row's index."""
+    try:
+        ranges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        ranges = []
+    offset = (sheet.end or (0, 0))[1] + 1 - len(names)  # rows begin at the first filled column
+    starting = defaultdict(list)
+    for (top, left), (bottom, right) in ranges:
+        if top >= first and 0 <= (column := left - offset) < len(names):
+            starting[top].append((column, bottom))
+            if bottom > top:
+                request.remark(names[column], "a merged cell counts for each row that it spans")
+            for name in names[column + 1 : right - offset + 1]:
+                request.remark(name, "a cell that is merged with the one to its left is missing")
+    spanning: dict[int, tuple[int, Any]] = {}
+    for index, row in enumerate(rows, start=first):
+        for column, bottom in starting.get(index, ()):
+            spanning[column] = bottom, row[column]
+        for column, (bottom, value) in spanning.items():
+            if index <= bottom:
+                row[column] = value
+        yield row
+
+
+def require_calculated(
+    path: Path, sheet: CalamineSheet, first: int, names: list[str], request: Request
+) -> None:
+    """Refuse formulas that a program wrote and no spreadsheet has yet worked out."""
+    xml = _sheet_xml(path, sheet.name)
+    if b"<f" not in xml:
+        return
+    offset = (sheet.end or (0, 0))[1] + 1 - len(names)
+    if request.known:
+        used = set(match_names([feature.name for feature in request.known], names))
+    else:
+        used = set(range(len(names))).difference(match_names(request.skip, names))
+    for cell in _UNCALCULATED.finditer(xml):
+        letters, line = cell[1].decode(), int(cell[2])
+        column = sum(26**i * (ord(c) - 64) for i, c in enumerate(letters[::-1])) - 1 - offset
+        if line > first and column in used:
+            raise InputError(
+                f"cell {letters}{line} in column {quoted(names[column])} is a formula with no "
+                "stored value. Open the workbook in a spreadsheet and save it again."
+            )
+
+
+def _sheet_xml(path: Path, name: str) -> bytes:
+    """The sheet's part of an .xlsx file, or nothing for another kind of workbook."""
+    if not is_zipfile(path):
+        return b""
+    with ZipFile(path) as archive:
+        try:
+            book, links = (
+                ElementTree.fromstring(archive.read(f"xl/{part}"))
+                for part in ("workbook.xml", "_rels/workbook.xml.rels")
+            )
+            sheet = next(s for s in book.iterfind(".//{*}sheet") if s.get("name") == name)
+            link = next(value for key, value in sheet.items() if key.endswith("}id"))
+            target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+            return archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+        except (KeyError, StopIteration, ElementTree.ParseError):
+            return b""

@@ -1,0 +1,149 @@
+"""A fitted estimator with its preprocessing, which takes the user's own columns."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from adaboost_bench.datasets import Feature, Layout, read_rows
+from adaboost_bench.datasets.new_rows import own_columns
+from adaboost_bench.datasets.table import Table, in_order
+from adaboost_bench.deploy.records import MOST_ROWS, RecordCoder
+from adaboost_bench.errors import InputError
+from adaboost_bench.models.adapter import Fitted
+from adaboost_bench.preprocessing.encoding import Encoder
+
+_CELLS_AT_ONCE = 4_000_000
+
+Rows = pd.DataFrame | str | PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedModel:
+    """A fitted model that takes the user's own columns and answers in the user's own classes.
+
+    Its methods take a data file's path, a DataFrame, a dict for one row or a list of dicts.
+    Columns are matched by name. Their keyword arguments say how to read a file that is unlike
+    the training file (`sheet`, `encoding`, `format`, `header`, `decimal`, `day_first`), and
+    `force=True` takes columns whose values are unlike those of training.
+
+    classes : the classes, or the labels' names. n_rows : how many rows were fitted.
+    tuned : what `tune` chose. layout : that of the training file.
+    """
+
+    name: str
+    classes: tuple[str, ...]
+    n_rows: int
+    tuned: dict[str, Any]
+    layout: Layout
+    encoder: Encoder
+    fitted: Fitted
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        return self.encoder.features
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        """The columns that new rows need."""
+        return np.array([column.name for column in own_columns(self.features)], dtype=object)
+
+    @cached_property
+    def classes_(self) -> np.ndarray:
+        """The columns of `predict_proba`: the classes as sorted text, or the labels' names."""
+        names = self.classes if self.fitted.is_multilabel else in_order(self.classes)
+        return np.array(names, dtype=object)
+
+    def predict_proba(self, data: Rows, **reading: Any) -> np.ndarray:
+        """(n_rows, n_classes): the probability of each of `classes_`."""
+        parts = [
+            self.fitted.scores(self.encoder.transform(X), probabilities=True)
+            for X in self._cells(data, reading)
+        ]
+        return np.concatenate(parts).take(self._shown_order, axis=1)
+
+    def predict(self, data: Rows, **reading: Any) -> pd.DataFrame:
+        """Answer each row, in the columns that `answer` gives. A DataFrame's index is kept."""
+        parts = [self.answer(X) for X in self._cells(data, reading)]
+        answers = pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0]
+        if isinstance(data, pd.DataFrame):
+            answers.index = data.index
+        return answers
+
+    def read(self, data: pd.DataFrame | str | PathLike[str], **reading: Any) -> Iterator[Table]:
+        """Yield the rows in order, coded, and so few at a time that memory stays bounded."""
+        step = max(1, _CELLS_AT_ONCE // (len(self.encoder.source) + len(self.classes)))
+        for table in read_rows(data, self.features, self.layout, **reading):
+            for start in range(0, len(table.lines), step):
+                yield table.take_rows(slice(start, start + step))
+
+    def answer(self, X: Any) -> pd.DataFrame:
+        """Predictions and scores for cells coded as a Dataset's are.
+
+        The columns are `prediction`, or a 0/1 column for each label, and `score_<class>`:
+        a probability for a class, and the model's decision value for a label.
+        """
+        X = self.encoder.transform(X)
+        predicted, scores = self.fitted.predict(X), self.fitted.scores(X, probabilities=True)
+        if self.fitted.is_multilabel:
+            answers = list(predicted.astype(int).T)
+        else:
+            answers = [np.array(self.classes, dtype=object)[predicted]]
+        return pd.DataFrame(dict(zip(self.answer_columns, [*answers, *scores.T], strict=True)))
+
+    @cached_property
+    def answer_columns(self) -> list[str]:
+        names, prefix = (
+            list(self.classes) if self.fitted.is_multilabel else ["prediction"],
+            "score_",
+        )
+        while any(prefix + name in names for name in self.classes):
+            prefix += "_"
+        return names + [prefix + name for name in self.classes]
+
+    @cached_property
+    def _shown_order(self) -> np.ndarray:
+        return pd.Index(self.classes).get_indexer(self.classes_)
+
+    @cached_property
+    def _coder(self) -> RecordCoder:
+        return RecordCoder(self.features)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out what is cached, so that a model can be sent to another process."""
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    def _cells(self, data: Any, reading: dict[str, Any]) -> Iterator[Any]:
+        if isinstance(data, pd.Series | Mapping):
+            data = dict(data)
+            has_columns = data and all(map(pd.api.types.is_list_like, data.values()))
+            data = pd.DataFrame(data) if has_columns else [data]
+        if isinstance(data, list | tuple) and all(isinstance(row, Mapping) for row in data):
+            records = data
+        elif isinstance(data, pd.DataFrame):
+            records = _as_records(data)
+        elif isinstance(data, str | PathLike):
+            records = []
+        else:
+            raise InputError(
+                "columns are matched by name, so give a DataFrame, a dict, a list of dicts or a "
+                "file's path."
+            )
+        is_short = 0 < len(records) <= MOST_ROWS and not reading
+        if is_short and (cells := self._coder.code(records)) is not None:
+            yield cells
+        else:
+            data = pd.DataFrame(list(data), dtype=object) if records is data else data
+            yield from (table.cells for table in self.read(data, **reading))
+
+
+def _as_records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """The rows of a short frame, and none of a long one."""
+    if len(frame) > MOST_ROWS or not frame.columns.is_unique:
+        return []
+    names = frame.columns.tolist()
+    return [dict(zip(names, row, strict=True)) for row in frame.to_numpy(object).tolist()]

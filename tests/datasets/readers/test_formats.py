@@ -1,0 +1,119 @@
+import gzip
+from decimal import Decimal
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from sklearn.datasets import dump_svmlight_file
+
+from adaboost_bench.datasets import read_features
+from tests.datasets.helpers import cells, dense, load, names, noticed, refusal
+
+KEEL = """@relation toy
+@attribute u real [0.0, 1.0]
+@attribute Class {positive, negative}
+@inputs u
+@outputs Class
+@data
+0.5, positive
+0.25, negative
+"""
+
+
+def test_a_suffix_that_says_nothing_needs_the_format(write):
+    assert "Set `format`" in refusal(path := write("x,y\n1,a\n5,b\n", "a.export"), target="y")
+    assert cells(load(path, target="y", format="csv"), "x") == [1, 5]
+    assert cells(load(write(KEEL, "toy.dat")), "u") == [0.5, 0.25]
+    assert cells(load(write(KEEL, "toy.csv"), format="ARFF"), "u") == [0.5, 0.25]
+    with pytest.raises(ValueError, match="Did you mean 'libsvm'"):
+        load(path, format="libsv")
+
+
+@pytest.mark.parametrize("zero_based", [True, False])
+def test_libsvm_columns_go_by_their_index(tmp_path, write, zero_based):
+    X, path = np.array([[0.5, 0, 2], [0, 1.5, 0], [3, 0, 0]]), tmp_path / "a.txt"
+    dump_svmlight_file(X, [1, -1, 1], str(path), zero_based=zero_based, comment="by a test")
+    data = load(path)
+    assert (dense(data.X) == X).all() and (data.classes, data.y.tolist()) == (
+        ("-1", "1"),
+        [1, 0, 1],
+    )
+    assert load(write(gzip.compress(path.read_bytes()), "a.gz")).checksum == data.checksum
+    (new,) = read_features(write(f"0 {names(data)[1]}:1 9:1\n", "new"), data.features, data.layout)
+    assert dense(new).tolist() == [[0, 1, 0]]
+
+
+def test_libsvm_with_label_sets_or_damage(write):
+    data = load(write("1,3 1:0.5\n2 2:1\n", "a.libsvm"), label_separator=",")
+    assert data.y.tolist() == [[1, 0, 1], [0, 1, 0]]
+    assert "LABEL INDEX:VALUE" in refusal(write("1 1:0.5\n2 x:1\n", "a.libsvm"))
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        {3: '"first half', 20: 'second half"'},
+        {3: '"first half', 4: 'second half"'},
+        {3: '"Late" again', 20: '"never closed'},
+        {3: '"Late" again'},
+        {29: '"'},
+    ],
+)
+def test_quotes_in_a_tab_separated_file_may_be_mere_characters(write, notes):
+    texts = [notes.get(index, "fine") for index in range(30)]
+    rows = [f"{index % 7}\t{text}\t{index % 2}\n" for index, text in enumerate(texts)]
+    assert cells(load(write("x\tnote\ty\n" + "".join(rows), "a.tsv"), target="y"), "note") == texts
+
+
+def test_quotes_that_would_swallow_rows_of_a_csv_file_are_refused(write):
+    path = write('x,note,y\n1,"tall,a\n2,ok,b\n3,ok,a\n4,6",b\n5,ok,b\n')
+    assert "line 2 has a quote" in refusal(path, target="y")
+
+
+def workbook(path, rows, *merged):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cell_range in merged:
+        book.active.merge_cells(cell_range)
+    book.save(path / "a.xlsx")
+    return path / "a.xlsx"
+
+
+def test_typed_cells_do_not_go_by_the_decimal_mark(tmp_path):
+    column, y = [1.125, "n/a", 2.375, "1.500", "0,5"], "ababa"
+    expected = [1.125, None, 2.375, 1500, 0.5]
+    path = workbook(tmp_path, [["x", "y"], *zip(column, y, strict=True)])
+    assert cells(load(path, target="y", decimal=","), "x") == expected
+    frame = pd.DataFrame({"x": column, "y": list(y)})
+    assert cells(load(frame=frame, target="y", decimal=","), "x") == expected
+    frame = pd.DataFrame({"x": [Decimal("1.125"), Decimal("2.375")], "y": ["a", "b"]})
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    assert cells(load(path, target="y", decimal=","), "x") == [1.125, 2.375]
+
+
+def test_categoricals_are_nominal_and_keep_their_order(tmp_path):
+    level = pd.Categorical(["high", "low", "mid", "low"], ["low", "mid", "high"])
+    frame = pd.DataFrame(
+        {"zone": pd.Categorical([10, 2, 10, 7]), "level": level, "y": list("abab")}
+    )
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    for data in (load(path, target="y"), load(frame=frame, target="y")):
+        assert [f.values for f in data.features] == [("2", "7", "10"), ("low", "mid", "high")]
+        assert cells(data, "zone") == ["10", "2", "10", "7"]
+
+
+@pytest.mark.parametrize("margin", [0, 2])
+def test_a_merged_cell_counts_for_each_of_its_rows(tmp_path, margin):
+    rows = [["region", "x", "w", "y"], ["N", 1, 1, "a"], [None, 5, None, "b"], ["S", 2, 1, "a"]]
+    merged = ["C2:C3", "D3:E3"] if margin else ["A2:A3", "B3:C3"]
+    data = load(workbook(tmp_path, [[None] * margin + row for row in rows], *merged), target="y")
+    assert cells(data, "region") == ["N", "N", "S"] and cells(data, "w") == [1, None, 1]
+    assert noticed(data, "'region'", "merged") and noticed(data, "'w'", "merged")
+
+
+def test_a_formula_with_no_stored_value_is_refused_if_its_column_is_used(tmp_path):
+    path = workbook(tmp_path, [["x", "twice", "y"], [1, "=2*A2", "a"], [5, "=2*A3", "b"]])
+    assert "cell B2 in column 'twice' is a formula" in refusal(path, target="y")
+    assert names(load(path, target="y", drop="twice")) == ["x"]
