@@ -61,8 +61,7 @@ class TrainedModel:
     def predict_proba(self, data: Rows, **reading: Any) -> np.ndarray:
         """(n_rows, n_classes): the probability of each of `classes_`."""
         parts = [
-            self.fitted.scores(self.encoder.transform(X), probabilities=True)
-            for X in self._cells(data, reading)
+            self.fitted.probabilities(self.encoder.transform(X)) for X in self._cells(data, reading)
         ]
         return np.concatenate(parts).take(self._shown_order, axis=1)
 

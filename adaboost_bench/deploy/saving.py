@@ -15,9 +15,10 @@ from pydantic import TypeAdapter
 from adaboost_bench.datasets import Feature, Layout, require_memory
 from adaboost_bench.deploy.model import TrainedModel
 from adaboost_bench.errors import InputError
-from adaboost_bench.evaluation.tasks import versions
+from adaboost_bench.evaluation.versions import versions
 from adaboost_bench.files import replacing
 from adaboost_bench.models.adapter import Fitted
+from adaboost_bench.models.decision import Decision
 from adaboost_bench.models.registry import MODELS
 from adaboost_bench.preprocessing.encoding import Encoder
 from adaboost_bench.preprocessing.pca import Components
@@ -87,6 +88,7 @@ def _export_trained(model: TrainedModel, arrays: Arrays) -> dict[str, Any]:
         "known": fitted.known.tolist(),
         "is_multilabel": fitted.is_multilabel,
         "per_label": fitted.per_label,
+        "decision": fitted.decision and asdict(fitted.decision),
     }
 
 
@@ -157,7 +159,10 @@ def _restore(header: dict[str, Any], arrays: Arrays) -> Any:
     classes = TypeAdapter(tuple[str, ...]).validate_python(about["classes"])
     known = np.array(about["known"], dtype=int)
     layout = TypeAdapter(Layout).validate_python(about["reading"])
-    fitted = Fitted(estimators, known, len(classes), about["is_multilabel"], about["per_label"])
+    decision: Any = TypeAdapter(Decision | None).validate_python(about.get("decision"))
+    fitted = Fitted(
+        estimators, known, len(classes), about["is_multilabel"], about["per_label"], decision
+    )
     model = TrainedModel(
         about["name"], classes, about["n_rows"], about["tuned"], layout, encoder, fitted
     )

@@ -4,13 +4,14 @@ import logging
 
 import numpy as np
 
-from adaboost_bench import datasets
-from adaboost_bench.config.schema import Config, Entry
+from adaboost_bench.config.schema import Config
+from adaboost_bench.config.sections import Entry
+from adaboost_bench.datasets import Dataset
 from adaboost_bench.deploy.model import TrainedModel
-from adaboost_bench.errors import InputError, blaming, suggestion
-from adaboost_bench.evaluation.fold import describe, forget_data, trials, tune
-from adaboost_bench.evaluation.splits import Split
-from adaboost_bench.evaluation.tasks import Recipe
+from adaboost_bench.errors import InputError, blaming
+from adaboost_bench.evaluation.fold import describe
+from adaboost_bench.evaluation.recipe import Recipe
+from adaboost_bench.evaluation.training import forget_data, train_on
 from adaboost_bench.experiment.backends.local import interruptibly
 from adaboost_bench.experiment.preflight import check_recipe
 from adaboost_bench.models.registry import can_be_saved, find_model
@@ -31,7 +32,7 @@ def train(
     from joblib import cpu_count
 
     entry = _entry_to_train(config, model_name)
-    dataset = datasets.load_dataset(config.dataset[0])
+    dataset = config.read(config.dataset[0])
     for notice in dataset.notices:
         _log.warning("%s", notice)
     recipe = Recipe.of(config, entry, dataset)
@@ -48,16 +49,14 @@ def train(
             forget_data()
 
 
-def _fit_all_rows(recipe: Recipe, dataset: datasets.Dataset, config: Config) -> TrainedModel:
-    rows, seed = np.arange(len(dataset.y)), config.evaluation.seed
+def _fit_all_rows(recipe: Recipe, dataset: Dataset, config: Config) -> TrainedModel:
+    rows = np.arange(len(dataset.y))
     if dataset.test_rows is not None:
         rows = np.delete(rows, dataset.test_rows)
         _log.warning("The test set's %s rows are left out.", f"{len(dataset.test_rows):,}")
-    tuned = tune(recipe, dataset, rows, seed)
-    (trial,) = trials([recipe.with_parameters(tuned)], dataset, Split({"train": rows}), seed)
-    return TrainedModel(
-        recipe.name, dataset.classes, len(rows), tuned, dataset.layout, trial.encoder, trial.fitted
-    )
+    trial = train_on(recipe, dataset, rows, config.evaluation.seed)
+    about = recipe.name, dataset.classes, len(rows), trial.tuned, dataset.layout
+    return TrainedModel(*about, trial.encoder, trial.fitted)
 
 
 def _entry_to_train(config: Config, name: str | None) -> Entry:
@@ -65,10 +64,8 @@ def _entry_to_train(config: Config, name: str | None) -> Entry:
         raise config.error(
             "dataset", "a model is trained on one. Choose it with --set dataset=NAME"
         )
-    entries = {entry.name: entry for entry in config.all_entries}
-    if (name := name or config.algorithm[0].name) not in entries:
-        raise config.error("--model", f"no model is named {name!r}. {suggestion(name, entries)}")
-    entry = entries[name]
+    entry = config.entry(name)
+    name = entry.name
     if not can_be_saved(entry.model, entry.parameters):
         raise config.error(
             "--model",

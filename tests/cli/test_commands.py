@@ -137,3 +137,16 @@ def test_the_cache_is_shown_and_cleared(cli, no_drawing):
     assert n_folds >= 9
     assert cli("cache", "clear").out == f"Deleted {n_folds} finished folds.\n"
     assert "0 reused" in cli("run", "small.yaml").err
+
+
+def test_train_counts_its_rows_and_predict_keeps_ids_and_can_be_forced(cli):
+    plants = pd.read_csv("plants.csv")
+    plants[:20].to_csv("test.csv", index=False)
+    options = ["--set", "algorithm=c45", "--set", "dataset.test_path=test.csv", "-o", "a.model"]
+    said = cli("train", "small.yaml", *options).err
+    assert "20 rows are left out" in said and "Fitted c45 to 120 rows" in said
+    plants.assign(id=range(120), width=plants.width * 1e3).to_csv("new.out", index=False)
+    arguments = ["predict", "a.model", "new.out", "--keep", "id", "-o", "out.csv"]
+    assert "far outside" in cli(*arguments).err and not Path("out.csv").exists()
+    assert cli(*arguments, "--force", "--format", "csv", "--header", "1").status == 0
+    assert pd.read_csv("out.csv")["id"].tolist() == list(range(120))

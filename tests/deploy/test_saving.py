@@ -158,7 +158,7 @@ def test_an_array_of_objects_is_not_unpickled(model_file, tmp_path):
 
 
 def test_train_refuses_what_it_could_not_save_or_would_have_to_guess():
-    with pytest.raises(InputError, match=r"sklearn\.svm\.SVC"):
+    with pytest.raises(InputError, match="SVC"):
         trained("wine", "svm")
     with pytest.raises(InputError, match="--set dataset=NAME"):
         trained(["wine", "iris"])

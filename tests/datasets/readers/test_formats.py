@@ -22,7 +22,8 @@ KEEL = """@relation toy
 
 
 def test_a_suffix_that_says_nothing_needs_the_format(write):
-    assert "Set `format`" in refusal(path := write("x,y\n1,a\n5,b\n", "a.export"), target="y")
+    path = write("x,y\n1,a\n5,b\n", "a.export")
+    assert "Set `format`" in refusal(path, target="y")
     assert cells(load(path, target="y", format="csv"), "x") == [1, 5]
     assert cells(load(write(KEEL, "toy.dat")), "u") == [0.5, 0.25]
     assert cells(load(write(KEEL, "toy.csv"), format="ARFF"), "u") == [0.5, 0.25]
