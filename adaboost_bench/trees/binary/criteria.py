@@ -6,8 +6,8 @@ criterion from another. The short way to a new one is a subclass of `VectorCrite
 | Criterion       | A row of the table              | A node's sums            |
 |-----------------|---------------------------------|--------------------------|
 | VectorCriterion | w y per label, then w per label | the same                 |
-| TwoClassGini    | its weight in class 0 and in 1  | the same                 |
 | Gini            | its weight and its class        | the weight of each class |
+| PairGini        | its weight in class 0 and in 1  | the same                 |
 | SecondOrder     | its gradient and its weight     | the same                 |
 """
 
@@ -127,18 +127,19 @@ class DiscreteVotes(VectorCriterion):
         return total(edge)
 
 
-class TwoClassGini(Criterion):
+class Gini(Criterion):
     """The fall in weighted Gini impurity, sum_c (L_c R - R_c L)^2 / (L R W).
 
     L, R and W are the weights of the two sides and of the node, and L_c and R_c those of class c.
     """
 
     is_cumulative = has_classes = True
-    sum_rows = staticmethod(sum_two_numbers)
-    sweep = staticmethod(gini.sweep_two_classes)
+    sum_rows = staticmethod(sum_classes)
+    sweep = staticmethod(gini.sweep_classes)
     fill_histogram = staticmethod(histograms.fill_with_classes)
     search_histogram = staticmethod(cumulative.search_cumulative)
     two_sum_gains = staticmethod(gini.two_class_gains)
+    shorten_sums = staticmethod(renumbering.drop_absent_classes)
 
     @staticmethod
     @subroutine
@@ -154,18 +155,12 @@ class TwoClassGini(Criterion):
         return Scoring(rules.criterion, rules.min_weight_leaf, 0.0, weight, squares, unit, -1.0)
 
 
-class PairGini(TwoClassGini):
+class PairGini(Gini):
     """The same over PT5 pairs, where a row has weight in both classes (see `split.pairs`)."""
 
+    sum_rows = staticmethod(sum_two_numbers)
+    sweep = staticmethod(gini.sweep_two_classes)
     fill_histogram = staticmethod(histograms.fill_with_two_numbers)
-
-
-class Gini(TwoClassGini):
-    """The same for any number of classes."""
-
-    sum_rows = staticmethod(sum_classes)
-    sweep = staticmethod(gini.sweep_classes)  # type: ignore[assignment]
-    shorten_sums = staticmethod(renumbering.drop_absent_classes)  # type: ignore[assignment]
 
 
 class SecondOrder(Criterion):

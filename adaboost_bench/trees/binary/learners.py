@@ -19,7 +19,6 @@ from adaboost_bench.trees.binary.criteria import (
     Gini,
     PairGini,
     RealVotes,
-    TwoClassGini,
     VectorCriterion,
 )
 from adaboost_bench.trees.binary.grower import grow
@@ -184,8 +183,8 @@ class CartLearner(Grower):
         probabilities: bool = False,
     ) -> None:
         self.is_binary = n_classes == 2
-        shape = (TwoClassGini(), 2) if self.is_binary else (Gini(), padded(n_classes))
-        super().__init__(X, n_values, settings, *shape, classes=classes)
+        width = 2 if self.is_binary else padded(n_classes)
+        super().__init__(X, n_values, settings, Gini(), width, classes=classes)
         self.classes, self.n_classes, self.probabilities = classes, n_classes, probabilities
 
     def fit(

@@ -4,10 +4,10 @@ Python calls a *kernel*, which calls *subroutines*. Neither allocates: the calle
 array. With NUMBA_DISABLE_JIT=1 all of them run as plain Python.
 """
 
-import gc
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -16,9 +16,11 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit, typeof
+from numba.core import event
 from numba.extending import is_jitted
 
 from adaboost_bench.trees.jit.numba_private import (
+    FROM_PYTHON,
     NO_RUNTIME,
     NOT_FROM_PYTHON,
     WITH_RUNTIME,
@@ -69,7 +71,7 @@ def compiler(*, cache: bool = False, **options: Any) -> Callable[[Function], Fun
     cache : keep the code in NUMBA_CACHE_DIR, beside the source or in the user's cache folder,
         whichever can be written first. Numba by itself would miss edits to imported files.
     """
-    shared: Any = {"nogil": True, "error_model": "numpy"} | NO_RUNTIME
+    shared: Any = {"nogil": True, "error_model": "numpy"} | NO_RUNTIME | FROM_PYTHON
 
     def decorate(function: Function) -> Function:
         compiled = njit(**shared | options)(function)
@@ -101,16 +103,24 @@ step, pasted = subroutine, macro
 
 def for_types_of(function: Any, *arguments: Any) -> Any:
     """A kernel that must be given arguments of these types, and spends no time on checking them."""
-    if not is_jitted(function):
-        return function
-    # Collecting the compiler's garbage as it goes would take a tenth of its time.
-    if collects := gc.isenabled():
-        gc.disable()
-    try:
-        return function.compile(tuple(map(typeof, arguments)))
-    finally:
-        if collects:
-            gc.enable()
+    return function.compile(tuple(map(typeof, arguments))) if is_jitted(function) else function
+
+
+@contextmanager
+def announcing(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` before the first compilation in this block, if anything is not yet cached."""
+    pending = [announce]
+
+    class Listener(event.Listener):
+        def on_start(self, event: Any) -> None:
+            if pending:
+                pending.pop()()
+
+        def on_end(self, event: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
 
 
 def is_cached(function: Any, last_argument: Any = None) -> bool:

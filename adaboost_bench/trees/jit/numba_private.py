@@ -3,12 +3,16 @@
 A new version of Numba may change any of it, so this is the file to check before allowing one.
 """
 
+import gc
 from contextlib import suppress
 from hashlib import sha256
+from types import SimpleNamespace
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.cgutils import pack_array, voidptr_t
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.typing.templates import (
     AttributeTemplate,
     ConcreteTemplate,
@@ -30,10 +34,45 @@ __all__ = [
 #: Without its runtime a kernel cannot allocate, and so spends no time on counting references.
 NO_RUNTIME: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
 WITH_RUNTIME: dict[str, Any] = {"_nrt": True}
-#: Saves compiling an entry point for a function that only kernels call.
-NOT_FROM_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True}
 #: The attribute by which an object tells Numba its type.
 TYPE_ATTRIBUTE = "_numba_type_"
+
+
+class _LinkOnlyLibrary(JITCodeLibrary):
+    """Optimised code that is only linked into kernels, and gets no machine code of its own.
+
+    Numba would generate it for each subroutine and all that it calls, and again for each caller.
+    """
+
+    def _finalize_final_module(self) -> None:
+        self._finalized, self._codegen = True, SimpleNamespace(set_env=lambda *_: None)
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+
+class _LinkOnlyCompiler(Compiler):
+    def compile_extra(self, func: Any) -> Any:
+        self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), func.__qualname__)
+        return super().compile_extra(func)
+
+
+class _KernelCompiler(Compiler):
+    def compile_extra(self, func: Any) -> Any:
+        # Collecting the compiler's garbage as it goes would take a tenth of its time.
+        collects = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(func)
+        finally:
+            if collects:
+                gc.enable()
+
+
+FROM_PYTHON: dict[str, Any] = {"pipeline_class": _KernelCompiler}
+#: For a function that only kernels call.
+NOT_FROM_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": _LinkOnlyCompiler}
 
 
 class _CacheFiles(IndexDataCacheFile):

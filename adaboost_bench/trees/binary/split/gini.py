@@ -1,4 +1,4 @@
-"""Score cuts by Gini impurity (see `criteria.TwoClassGini` for the formula).
+"""Score cuts by Gini impurity (see `criteria.Gini` for the formula).
 
 Two of the sweeps add up a STRIDE of entries at once, and look at the cuts between those only if an
 upper bound on their gain says that one might win. They compare a gain's numerator with `cutoff`
