@@ -14,6 +14,11 @@ import psutil
 from tests.experiment.helpers import mixed_file
 
 N_FITS = 20
+# Imported models are never cached, but `Unruly` stands in for one of ours.
+_CACHING_COMMAND = (
+    "import runpy; from adaboost_bench.evaluation.recipe import Recipe; "
+    "Recipe.can_be_cached = True; runpy.run_module('adaboost_bench.cli', run_name='__main__')"
+)
 
 
 def wait_until(condition, seconds=90):
@@ -59,7 +64,7 @@ class Bench:
         return process
 
     def run(self, *options):
-        command = ["-m", "adaboost_bench.cli", "run", "long.yaml", "--import", "unruly"]
+        command = ["-c", _CACHING_COMMAND, "run", "long.yaml", "--import", "unruly"]
         return self.start(*command, *options)
 
     def finish(self, process, status=0):
