@@ -15,6 +15,7 @@ MIN_ROWS_FOR_NOTICE = 5
 NEARLY_PERFECT = 0.05
 SAMPLE_ROWS = 4_000
 SAMPLE_CELLS = 200_000
+BLOCK_COLUMNS = 256
 
 
 def check_target_copies(
@@ -28,8 +29,9 @@ def check_target_copies(
     n_sampled = min(len(Y), SAMPLE_ROWS, max(SAMPLE_CELLS // totals.size, 500))
     sample = np.random.default_rng(0).choice(len(Y), n_sampled, replace=False)
     copies, suspects = [], []
-    for feature, column in zip(table.features, table.columns(), strict=True):
-        if feature.name in kept:
+    is_cleared = _mixes_classes(table, Y, sample)
+    for feature, column, skip in zip(table.features, table.columns(), is_cleared, strict=True):
+        if skip or feature.name in kept:
             continue
         counts = _count_by_value(column, Y, totals, sample)
         errors = (counts.sum(axis=2) - counts.max(axis=2)).sum(axis=0)
@@ -55,6 +57,22 @@ def check_target_copies(
     if rest := [name for name, _ in suspects[3:]]:
         notices.append(f"These also predict a target almost perfectly: {listing(rest)}.")
     return notices
+
+
+def _mixes_classes(table: Table, y: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """Clear most numbers of a wide table at once, by how often the class changes along them.
+
+    A rule's every error makes at most two changes, and its every threshold one.
+    """
+    if y.ndim == 2 or not isinstance(table.cells, np.ndarray):
+        return np.zeros(len(table.features), bool)
+    counts, changes = np.bincount(y), []
+    for start in range(0, len(table.features), BLOCK_COLUMNS):
+        order = table.cells[sample, start : start + BLOCK_COLUMNS].argsort(axis=0)
+        changes.append(np.count_nonzero(np.diff(y[sample][order], axis=0), axis=0))
+    most = max(2 * NEARLY_PERFECT * (len(y) - counts.max()), len(counts))
+    is_number = np.array([feature.kind != "nominal" for feature in table.features])
+    return is_number & (np.concatenate(changes) > most)
 
 
 def _count_by_value(

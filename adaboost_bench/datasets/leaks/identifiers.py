@@ -46,7 +46,7 @@ def are_distinct(values: np.ndarray) -> bool:
 def is_sorted(values: np.ndarray) -> bool:
     """Whether nearly all changes from one row to the next go the same way, up or down."""
     steps = np.diff(values)
-    n_up, n_down = (steps > 0).sum(), (steps < 0).sum()
+    n_up, n_down = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     return bool(max(n_up, n_down) >= NEARLY_ALL * (n_up + n_down) > 0)
 
 

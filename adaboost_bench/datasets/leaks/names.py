@@ -1,6 +1,7 @@
 """What a column's name suggests. A name only says which statistical test a column must pass."""
 
 import re
+from functools import lru_cache
 
 _PERSONS = (
     "account|acct|applicant|author|borrower|client|cust|customer|donor|driver|employee|household|"
@@ -34,6 +35,7 @@ def names_a_person(name: str) -> bool:
     return bool(re.fullmatch(rf"({_PERSONS}) ?({_ID}|code|name)?|u?id", _words(name)))
 
 
+@lru_cache(maxsize=2**16)  # three checks ask this of every column
 def names_the_time(name: str) -> bool:
     """Such as `week` or `order_date`: when the row happened, and not `days_late` or `due_date`."""
     pattern = (

@@ -15,7 +15,7 @@ from adaboost_bench.datasets.leaks.identifiers import (
     is_sorted,
 )
 from adaboost_bench.datasets.leaks.names import names_the_time
-from adaboost_bench.datasets.table import Matrix, Table, listing
+from adaboost_bench.datasets.table import CHUNK_CELLS, Matrix, Table, listing
 
 # Twins whose classes agree this well (Cohen's kappa), in sets this small, look like copies.
 KAPPA_OF_COPIES, MAX_COPIES = 0.7, 10
@@ -84,7 +84,9 @@ def _share_classes(ids: np.ndarray, classes: np.ndarray) -> bool:
 def row_ids(X: Matrix) -> np.ndarray:
     """Number the distinct rows, by the sum of a 64-bit hash of each (column, value)."""
     if isinstance(X, np.ndarray):
-        hashes = (_hash(column, np.array([index])) for index, column in enumerate(X.T))
+        width, columns = max(CHUNK_CELLS // len(X), 1), np.arange(X.shape[1])
+        blocks = (slice(start, start + width) for start in columns[::width])
+        hashes = (_hash(X[:, block], columns[block]).sum(axis=1) for block in blocks)
         return pd.factorize(sum(hashes, np.zeros(len(X), np.uint64)))[0]
     sums = np.append(np.uint64(0), np.cumsum(_hash(X.data, X.indices)))
     return pd.factorize(np.diff(sums[X.indptr]))[0]
@@ -92,7 +94,8 @@ def row_ids(X: Matrix) -> np.ndarray:
 
 def _hash(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
     bits = np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)
-    return pd.util.hash_array(pd.util.hash_array(bits) + columns.astype(np.uint64))
+    mixed = pd.util.hash_array(bits.ravel()).reshape(bits.shape) + columns.astype(np.uint64)
+    return pd.util.hash_array(mixed.ravel()).reshape(bits.shape)
 
 
 def _repeat_by_chance(table: Table, n_repeats: float) -> bool:

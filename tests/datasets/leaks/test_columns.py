@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from adaboost_bench.datasets.leaks import copies
 from tests.datasets.helpers import csv_text, load, names, noticed, refusal
 
 
@@ -129,3 +130,15 @@ def test_only_the_checks_that_ran_are_listed(table):
     skipped = set(load(path, target="y").checks)
     skipped -= set(load(path, target="y", group="none", order="none").checks)
     assert skipped == {"repeated rows", "customers or patients with several rows", "order in time"}
+
+
+def test_the_shortcut_for_wide_tables_changes_no_finding(table, monkeypatch):
+    random = np.random.default_rng(0)
+    y = random.integers(3, size=600)
+    noisy = {
+        f"x{i}": (y + random.normal(0, 0.15 + i / 200, 600)).round(1 + i % 3) for i in range(40)
+    }
+    path = table(y, **noisy)
+    notices = load(path, target="y").notices
+    monkeypatch.setattr(copies, "_mixes_classes", lambda table, *_: [False] * len(table.features))
+    assert "more" in notices[-1] and load(path, target="y").notices == notices
