@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -18,9 +19,9 @@ _READ_AS_MISSING_BY_PANDAS = {"None", "NA", "N/A", "n/a", "null", "NULL", "NaN",
 
 def with_ranges(table: Table, rows: np.ndarray) -> Table:
     """Record in each feature what the marked rows hold."""
-    cells = table.cells if rows.all() else table.cells[rows]
+    cells: Any = table.cells if rows.all() else table.cells[rows]
     if isinstance(cells, np.ndarray):
-        gaps = np.isnan(cells).any(axis=0)
+        gaps: Any = np.isnan(cells).any(axis=0)
         lows, highs = np.fmin.reduce(cells), np.fmax.reduce(cells)
     else:
         gaps = np.bincount(cells.indices[np.isnan(cells.data)], minlength=cells.shape[1]) > 0
@@ -54,7 +55,7 @@ def familiar_range(feature: Feature) -> tuple[float, float]:
     return -above(-seen.low), above(seen.high)
 
 
-class Comparison:
+class Familiarity:
     """Counts, chunk by chunk, the new cells that are unlike any that `features` had in training."""
 
     def __init__(self, features: Sequence[Feature], request: Request) -> None:
@@ -66,7 +67,7 @@ class Comparison:
 
     def add(self, table: Table) -> None:
         """Take rows whose columns match the features, each with its own nominal values."""
-        cells = table.cells
+        cells: Any = table.cells
         self.n_rows += len(table.lines)
         if sparse.issparse(cells):
             values, columns = cells.data, cells.indices

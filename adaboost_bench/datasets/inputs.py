@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from adaboost_bench.datasets.columns.date_parts import varying_parts
-from adaboost_bench.datasets.familiar import Comparison, with_ranges
+from adaboost_bench.datasets.familiar import Familiarity, with_ranges
 from adaboost_bench.datasets.feature import Feature
 from adaboost_bench.datasets.new_rows import with_derived
 from adaboost_bench.datasets.sources import Source
@@ -25,10 +25,10 @@ def model_inputs(inputs: Table, source: Source) -> Table:
     source.notices += _lookalike_notices([f for f in inputs.features if f.values], kept)
     if spec.test_path is not None and (request := source.test_request):
         request.notices = []
-        comparison = Comparison(_in_training(inputs, is_training), request)
-        comparison.add(inputs.take_rows(source.is_test))
+        familiarity = Familiarity(_in_training(inputs, is_training), request)
+        familiarity.add(inputs.take_rows(source.is_test))
         with blaming(spec.test_path.name):
-            comparison.conclude(is_test_set=True)
+            familiarity.conclude(is_test_set=True)
         source.notices += [f"{spec.test_path.name}: {notice}" for notice in request.notices]
     features, taken = list(inputs.features), set(source.table.names)
     for index, feature in enumerate(inputs.features):

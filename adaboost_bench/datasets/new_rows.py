@@ -5,25 +5,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from adaboost_bench.datasets.columns.date_parts import date_part
-from adaboost_bench.datasets.familiar import Comparison
+from adaboost_bench.datasets.familiar import Familiarity
 from adaboost_bench.datasets.feature import Feature, Layout
 from adaboost_bench.datasets.readers.reading import as_nominal, read_tables, recode, select
 from adaboost_bench.datasets.table import Matrix, Request, Table, find_columns, row_major
 from adaboost_bench.errors import blaming
 
 logger = logging.getLogger(__name__)
-Data = str | PathLike[str] | pd.DataFrame
+FileOrFrame: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 
 def read_rows(
-    data: Data,
+    data: FileOrFrame,
     features: Sequence[Feature],
     layout: Layout | None = None,
     *,
@@ -42,21 +42,21 @@ def read_rows(
         request.source = title = Path(data)
     else:
         request.frame, title = data, Path("the DataFrame")
-    comparison = Comparison(columns, request)
+    familiarity = Familiarity(columns, request)
     with blaming(title):
         for table in read_tables(request):
             copied = dict(_as_written(table, i) for i in find_columns(keep, table.names, "to keep"))
             table = select(table, columns, "the model needs it")
-            comparison.add(table)
+            familiarity.add(table)
             table = with_derived(recode(table, columns), features)
             yield replace(table, cells=row_major(table.cells), copied=copied)
-        comparison.conclude()
+        familiarity.conclude()
     for notice in request.notices:
         logger.warning("%s: %s", title, notice)
 
 
 def read_features(
-    data: Data, features: Sequence[Feature], layout: Layout | None = None, **options: Any
+    data: FileOrFrame, features: Sequence[Feature], layout: Layout | None = None, **options: Any
 ) -> Iterator[Matrix]:
     """Yield only the cells of what `read_rows` yields."""
     return (table.cells for table in read_rows(data, features, layout, **options))

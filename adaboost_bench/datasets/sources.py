@@ -104,7 +104,7 @@ def _add_test_file(source: Source, path: Path, spec: DatasetSpec) -> None:
     """Read it as a saved model would read new rows."""
     train = with_ranges(source.table, ~source.is_test)
     request = replace(_request(spec), source=path, known=train.features, usual=source.layout)
-    request.decimal = request.day_first = None
+    request.sheet, request.decimal, request.day_first = spec.sheet, None, None
     source.test_request = request
     with blaming(path):
         (test,) = read_tables(request)

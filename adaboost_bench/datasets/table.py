@@ -67,7 +67,7 @@ class Request:
     departures: set[str | bool] = field(default_factory=set)
     assumed: set[str | bool] = field(default_factory=set)
     # Known columns whose cells may mean something else than they did in training.
-    in_doubt: set[str | None] = field(default_factory=set)
+    in_doubt: set[str] = field(default_factory=set)
     notices: list[str] = field(default_factory=list)
     _remarks: dict[str, dict[str, None]] = field(default_factory=dict)
 
@@ -82,7 +82,8 @@ class Request:
         return set(map(fold, names)) if self.header_rows else set()
 
     def count_expected(self, row: Iterable[str]) -> int:
-        return len(self.expected_names.intersection(map(fold, row)))
+        cells = fold("\0".join(row)).split("\0")  # one call, since a row may be very long
+        return len(self.expected_names.intersection(map(str.strip, cells)))
 
     @property
     def or_force(self) -> str:

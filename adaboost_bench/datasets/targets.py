@@ -110,8 +110,8 @@ def _merge_lookalikes(
         f"The classes {listing(alike, 8)} differ only in case, spacing or an end stop, and are "
         "read as one where they do. To keep them apart, list the target under `nominal`."
     )
-    kept, codes = np.unique(merged, return_inverse=True)
-    return replace(feature, values=tuple(values[code] for code in kept)), codes[y]
+    kept, places = np.unique(merged, return_inverse=True)
+    return replace(feature, values=tuple(values[code] for code in kept)), places[y]
 
 
 def _stray_class_notice(classes: Sequence[str], y: np.ndarray) -> list[str]:

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from adaboost_bench.datasets import Feature, Layout, read_rows
-from adaboost_bench.datasets.new_rows import own_columns
+from adaboost_bench.datasets.new_rows import FileOrFrame, own_columns
 from adaboost_bench.datasets.table import Table, in_order
 from adaboost_bench.deploy.records import MOST_ROWS, RecordCoder
 from adaboost_bench.errors import InputError
@@ -19,7 +19,7 @@ from adaboost_bench.preprocessing.encoding import Encoder
 
 _CELLS_AT_ONCE = 4_000_000
 
-Rows = pd.DataFrame | str | PathLike[str] | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+NewRows: TypeAlias = FileOrFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +58,12 @@ class TrainedModel:
         names = self.classes if self.fitted.is_multilabel else in_order(self.classes)
         return np.array(names, dtype=object)
 
-    def predict_proba(self, data: Rows, **reading: Any) -> np.ndarray:
+    def predict_proba(self, data: NewRows, **reading: Any) -> np.ndarray:
         """(n_rows, n_classes): the probability of each of `classes_`."""
-        parts = [
-            self.fitted.probabilities(self.encoder.transform(X)) for X in self._cells(data, reading)
-        ]
+        parts = [self.fitted.probabilities(self._encoded(X)) for X in self._cells(data, reading)]
         return np.concatenate(parts).take(self._shown_order, axis=1)
 
-    def predict(self, data: Rows, **reading: Any) -> pd.DataFrame:
+    def predict(self, data: NewRows, **reading: Any) -> pd.DataFrame:
         """Answer each row, in the columns that `answer` gives. A DataFrame's index is kept."""
         parts = [self.answer(X) for X in self._cells(data, reading)]
         answers = pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0]
@@ -73,7 +71,7 @@ class TrainedModel:
             answers.index = data.index
         return answers
 
-    def read(self, data: pd.DataFrame | str | PathLike[str], **reading: Any) -> Iterator[Table]:
+    def read(self, data: FileOrFrame, **reading: Any) -> Iterator[Table]:
         """Yield the rows in order, coded, and so few at a time that memory stays bounded."""
         step = max(1, _CELLS_AT_ONCE // (len(self.encoder.source) + len(self.classes)))
         for table in read_rows(data, self.features, self.layout, **reading):
@@ -86,23 +84,41 @@ class TrainedModel:
         The columns are `prediction`, or a 0/1 column for each label, and `score_<class>`:
         a probability for a class, and the model's decision value for a label.
         """
-        X = self.encoder.transform(X)
-        predicted, scores = self.fitted.predict(X), self.fitted.scores(X, probabilities=True)
-        if self.fitted.is_multilabel:
-            answers = list(predicted.astype(int).T)
+        X, fitted = self._encoded(X), self.fitted
+        scores = fitted.scores(X, probabilities=True)
+        if fitted.is_multilabel:
+            answers = list(fitted.predict(X).astype(int).T)
         else:
-            answers = [np.array(self.classes, dtype=object)[predicted]]
-        return pd.DataFrame(dict(zip(self.answer_columns, [*answers, *scores.T], strict=True)))
+            answers = [self._class_names.take(self._decide(X, scores))]
+        frame = pd.DataFrame(dict(enumerate([*answers, *scores.T])), copy=False)
+        frame.columns = self.answer_columns.view()
+        return frame
+
+    def _encoded(self, X: Any) -> Any:
+        return self.encoder.transform(X)
+
+    def _decide(self, X: Any, probabilities: np.ndarray) -> np.ndarray:
+        """Ask the estimator a second time only if it has a threshold, or must break a tie."""
+        if self.fitted.decision:
+            return self.fitted.decision.apply(probabilities)
+        is_best = probabilities == probabilities.max(axis=1, keepdims=True)
+        if getattr(self.fitted.estimator, "threshold_", 0) or is_best.sum() != len(is_best):
+            return self.fitted.predict(X)
+        return is_best.argmax(axis=1)
 
     @cached_property
-    def answer_columns(self) -> list[str]:
+    def _class_names(self) -> Any:
+        return pd.Series(self.classes).array
+
+    @cached_property
+    def answer_columns(self) -> pd.Index:
         names, prefix = (
             list(self.classes) if self.fitted.is_multilabel else ["prediction"],
             "score_",
         )
         while any(prefix + name in names for name in self.classes):
             prefix += "_"
-        return names + [prefix + name for name in self.classes]
+        return pd.Index(names + [prefix + name for name in self.classes])
 
     @cached_property
     def _shown_order(self) -> np.ndarray:
@@ -117,6 +133,8 @@ class TrainedModel:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     def _cells(self, data: Any, reading: dict[str, Any]) -> Iterator[Any]:
+        if hasattr(type(data), "to_pandas"):  # as tables of polars and Arrow have
+            data = data.to_pandas()
         if isinstance(data, pd.Series | Mapping):
             data = dict(data)
             has_columns = data and all(map(pd.api.types.is_list_like, data.values()))

@@ -15,9 +15,11 @@ from adaboost_bench.datasets.columns.date_parts import date_part
 from adaboost_bench.datasets.familiar import familiar_range, lost_category
 from adaboost_bench.datasets.feature import Feature
 from adaboost_bench.datasets.new_rows import own_columns
+from adaboost_bench.datasets.table import match_names
 
 MOST_ROWS = 32
 _NUMBER_TYPES = {int, float, np.int32, np.int64, np.float64}
+_TRUTHS = ("True", "False")
 _ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?)?", re.ASCII)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -48,11 +50,14 @@ class RecordCoder:
 def _coder(feature: Feature) -> Callable[[Any], float]:
     low, high = np.clip(familiar_range(feature), -1e15, 1e15).tolist()
     codes = {value: float(code) for code, value in enumerate(feature.values)}
+    for truth, code in zip(_TRUTHS, match_names(_TRUTHS, feature.values), strict=True):
+        if code is not None:
+            codes[truth] = float(code)
     is_bare = feature.spelling.unit != "time"
     may_be_missing = lost_category(feature) is None
 
     def missing(cell: Any) -> float:
-        if may_be_missing and (cell is None or (type(cell) is float and cell != cell)):
+        if may_be_missing and (cell is None or (isinstance(cell, float) and cell != cell)):
             return nan
         raise ValueError
 
@@ -62,7 +67,7 @@ def _coder(feature: Feature) -> Callable[[Any], float]:
         return missing(cell)
 
     def nominal(cell: Any) -> float:
-        return codes[str(cell)] if isinstance(cell, str | int) else missing(cell)
+        return codes[str(cell)] if isinstance(cell, str | int | np.integer) else missing(cell)
 
     def day(cell: Any) -> float:
         if isinstance(cell, date):

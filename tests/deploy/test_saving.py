@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 
 import adaboost_bench
 from adaboost_bench.config.loading import load_config
+from adaboost_bench.datasets import read_features
 from adaboost_bench.deploy.predicting import predict_file
 from adaboost_bench.deploy.saving import VERSION, load, save
 from adaboost_bench.deploy.trained import train
@@ -44,6 +45,9 @@ def test_a_saved_model_predicts_as_the_one_in_memory(tmp_path, name, multilabel)
     assert predict_file(tmp_path / "m", tmp_path / "new.csv", tmp_path / "out.csv") == len(new)
     written = pd.read_csv(tmp_path / "out.csv", engine="pyarrow")  # It loses no digit.
     pd.testing.assert_frame_equal(written, model.predict(new), check_exact=True, check_dtype=False)
+    (X,) = map(model.encoder.transform, read_features(new, model.features))
+    if not multilabel:
+        assert written.prediction.tolist() == [model.classes[c] for c in model.fitted.predict(X)]
     labels = ["wet", "cold", "dark"]
     right = written[labels] == new[labels] if multilabel else written.prediction == new.y
     assert right.to_numpy().mean() > 0.6

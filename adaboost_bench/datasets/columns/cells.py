@@ -35,7 +35,7 @@ def tidy_columns(arrays: Sequence[pa.Array]) -> tuple[list[pa.Array], np.ndarray
     tidied, n_rows = list(arrays), len(arrays[0])
     filled = np.empty((len(arrays), n_rows), bool)
     is_text = np.array([pa.types.is_string(array.type) for array in arrays])
-    for index in np.flatnonzero(~is_text):
+    for index in np.flatnonzero(~is_text).tolist():
         filled[index] = is_filled(arrays[index])
     for members, texts in bundles(arrays, np.flatnonzero(is_text).tolist()):
         texts = tidy(texts)

@@ -89,9 +89,9 @@ def _choose(column: Column, request: Request) -> Any:
     if given is not None:
         return given
     trained = _in_training(column, request)
-    if trained is not None and _OTHER[trained] not in request.departures:
+    if column.known and trained is not None and _OTHER[trained] not in request.departures:
         request.assumed.add(trained)
-        request.in_doubt.add(column.known and column.known.name)
+        request.in_doubt.add(column.known.name)
         return trained
     if len(shown := request.conventions & column.readings.keys()) == 1:
         return shown.pop()

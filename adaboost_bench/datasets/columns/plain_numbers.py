@@ -1,5 +1,7 @@
 """The usual column, of numbers as programs write them, at Arrow's speed and many at a time."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -32,7 +34,7 @@ def read_plain_numbers(columns: list[Column], request: Request) -> None:
 def _read_bundle(columns: list[Column], texts: pa.Array, marks: dict[str, None]) -> list[str]:
     """Add the marks for missing cells to `marks`, and name the columns that have one."""
 
-    def by_column(cells: np.ndarray) -> np.ndarray:
+    def by_column(cells: np.ndarray) -> Any:
         return cells.reshape(len(columns), -1)
 
     numbers = _parse(texts)

@@ -120,6 +120,7 @@ def _read_typed(texts: _Texts, request: Request) -> bool:
     column, wanted = texts.column, texts.column.wanted
     if wanted is None and (not texts.matching(r"\pN").any() or _holds_codes(texts, request)):
         return False
+    readings: dict
     if wanted != "date" and texts.mostly(spellings.CLOCK):
         column.unit = "time"
         readings = {key: cells[texts.ids] for key, cells in texts.vocabulary.times.items()}

@@ -13,8 +13,8 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from adaboost_bench.datasets.readers.grid import Block, grid_tables, note_left_out
-from adaboost_bench.datasets.readers.header import HEAD_ROWS, read_header
-from adaboost_bench.datasets.readers.quoting import has_stray_quotes, split_rows
+from adaboost_bench.datasets.readers.header import HEAD_ROWS, read_names
+from adaboost_bench.datasets.readers.quoting import has_stray_quotes, split_lines
 from adaboost_bench.datasets.readers.text import open_text
 from adaboost_bench.datasets.table import CHUNK_CELLS, Request, Table, fold
 from adaboost_bench.errors import InputError
@@ -41,7 +41,7 @@ def read_delimited(path: Path, request: Request) -> Iterator[Table]:
             separator = max(SEPARATORS, key=lambda each: _fit(top, each, request))
         request.separator = separator
         head, ends = _head(top, separator)
-        names, n_above = read_header(head, ends, request)
+        names, n_above = read_names(head, ends, request)
         n_lines = ends[n_above - 1] if n_above else 0
         blocks = _blocks(chain(top[n_lines:], stream), n_lines + 1, names, separator, request)
         yield from grid_tables(names, blocks, request)
@@ -85,7 +85,7 @@ def _blocks(
             yield arrays, np.arange(first_line, first_line + len(batch))
             first_line += len(batch)
         else:
-            rows, first_line = split_rows(batch, lines, first_line, len(header), request)
+            rows, first_line = split_lines(batch, lines, first_line, len(header), request)
             yield _to_block(rows, header, request)
 
 

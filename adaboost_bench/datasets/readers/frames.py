@@ -30,8 +30,8 @@ def _to_array(cells: pd.Series | pd.Index) -> pa.Array:
     try:
         array = pa.array(cells, from_pandas=True)
     except (pa.ArrowException, TypeError, OverflowError):
-        objects = cells.to_numpy(object)
-        return from_objects(np.where(pd.isna(objects), None, objects).tolist())
+        gaps = zip(cells, cells.isna(), strict=True)
+        return from_objects([None if is_missing else cell for cell, is_missing in gaps])
     if isinstance(array, pa.ChunkedArray):
         array = array.combine_chunks()
     if isinstance(cells.dtype, pd.CategoricalDtype):

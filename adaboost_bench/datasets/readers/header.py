@@ -23,7 +23,7 @@ _ORANGE_TYPES = {"c", "continuous", "s", "string", "t", "time", *_ORANGE_NOMINAL
 Rows = Sequence[Sequence[str]]
 
 
-def read_header(head: Rows, lines: Sequence[int], request: Request) -> tuple[list[str], int]:
+def read_names(head: Rows, lines: Sequence[int], request: Request) -> tuple[list[str], int]:
     """Give the names, and how many rows stand above the data. `lines` number the rows."""
     n_rows = request.header_rows
     if n_rows == 0:

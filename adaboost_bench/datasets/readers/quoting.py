@@ -42,7 +42,7 @@ class _Lines:
         return self.padded.sub(r"\1", line) if '" ' in line else line
 
 
-def split_rows(
+def split_lines(
     batch: list[str], rest: Iterator[str], first_line: int, width: int, request: Request
 ) -> tuple[dict[int, list[str]], int]:
     """Split `batch`, and more lines to end a quoted cell. Give rows by line, and the next line.

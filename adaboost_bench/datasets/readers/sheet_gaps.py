@@ -54,6 +54,7 @@ def require_calculated(
     if b"<f" not in xml:
         return
     offset = (sheet.end or (0, 0))[1] + 1 - len(names)
+    used: set[int | None]
     if request.known:
         used = set(match_names([feature.name for feature in request.known], names))
     else:

@@ -14,7 +14,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from adaboost_bench.datasets.columns.cells import cell_text, from_objects
 from adaboost_bench.datasets.limits import BYTES_PER_CELL, require_file_size, require_memory
 from adaboost_bench.datasets.readers.grid import Block, grid_tables
-from adaboost_bench.datasets.readers.header import HEAD_ROWS, find_header, read_header
+from adaboost_bench.datasets.readers.header import HEAD_ROWS, find_header, read_names
 from adaboost_bench.datasets.readers.sheet_gaps import require_calculated, unmerged
 from adaboost_bench.datasets.table import CHUNK_CELLS, Request, Table, match_names, quoted
 from adaboost_bench.errors import InputError, suggestion
@@ -36,7 +36,7 @@ def read_workbook(path: Path, request: Request) -> Iterator[Table]:
         ) from error
     require_memory(BYTES_PER_CELL * sheet.height * sheet.width, "reading it")
     head = _head(sheet)
-    names, first = read_header(head, range(1, len(head) + 1), request)
+    names, first = read_names(head, range(1, len(head) + 1), request)
     request.layout = replace(request.layout, sheet=sheet.name)
     require_calculated(path, sheet, first, names, request)
     rows = unmerged(islice(sheet.iter_rows(), first, None), sheet, first, names, request)
