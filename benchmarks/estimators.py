@@ -178,6 +178,23 @@ def mds(quick: bool) -> Iterator[Result]:
         yield Result(name, "10000 rows", *in_turn(lambda: ours.predict(X), lambda: peer.predict(X)))
 
 
+def contributions(quick: bool) -> Iterator[Result]:
+    """Shapley values of 1,000 rows; peer: shap on LightGBM with as many leaves. Target: 2."""
+    from shap import TreeExplainer
+
+    for name in ("bank", "dense 5000x20x2")[: 1 if quick else None]:
+        data = problem(name)
+        X = data.X_test[:1000]
+        for depth in (3, 7):
+            ours = AdaBoostSAMME(max_depth=depth).fit(data.X, data.y)
+            n_leaves = round(np.mean([tree.get_n_leaves() for tree in ours.estimators_]))
+            peer = lightgbm_like(ours, min_child_samples=1).set_params(num_leaves=n_leaves)
+            explainer = TreeExplainer(peer.fit(data.X, data.y))
+            ours.contributions(X[:10]), explainer.shap_values(X[:10])
+            times = in_turn(lambda: ours.contributions(X), lambda: explainer.shap_values(X))
+            yield Result(name, f"50 trees of {n_leaves} leaves", *times)
+
+
 def threads(quick: bool) -> Iterator[Result]:
     """Fit on two threads; peer: on one. Target: 1.6."""
     for name in ("dense 100000x20x2", "dense 300000x50x5")[: 1 if quick else None]:

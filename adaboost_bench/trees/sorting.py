@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from adaboost_bench.trees.arrays import record
 from adaboost_bench.trees.jit.compiling import inlined, kernel, signed, subroutine
 from adaboost_bench.trees.matrices import CellLookup
 
@@ -23,9 +24,7 @@ _LARGEST = float(np.finfo(float).max)
 # Counting takes up to so many distinct values per square root of a list's length.
 _FEW = 2
 #: A distinct value of the list at hand. `place` is where its next cell goes.
-_TALLY = np.dtype(
-    (np.record, [("value", "f8"), ("count", "i8"), ("place", "u8"), ("bucket", "u8")])
-)
+_TALLY = record(value=np.float64, count=np.int64, place=np.uint64, bucket=np.uint64)
 
 
 class SortedCells(NamedTuple):

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from adaboost_bench.trees.binary.columns import Columns
+from adaboost_bench.trees.binary.columns.prepared import Columns
+from adaboost_bench.trees.binary.columns.sorted_index import CATEGORY
 from adaboost_bench.trees.binary.histograms import list_channels
 from adaboost_bench.trees.binary.parallel import (
     DIVIDE_LABELS,
@@ -23,13 +24,10 @@ from adaboost_bench.trees.binary.partition import (
 )
 from adaboost_bench.trees.binary.renumbering import record_sums
 from adaboost_bench.trees.binary.scoring import Rules
-from adaboost_bench.trees.binary.sorted_index import CATEGORY
 from adaboost_bench.trees.binary.split.cumulative import sum_one_side
 from adaboost_bench.trees.binary.split.pairs import gather_pairs, search_labels
 from adaboost_bench.trees.binary.split.search import score_to_beat
-from adaboost_bench.trees.binary.sums import (
-    subtract,
-)
+from adaboost_bench.trees.binary.sums import subtract
 from adaboost_bench.trees.binary.workspace import LEFT, RIGHT, UNSEEN, Pairs, Workspace, segment_of
 from adaboost_bench.trees.jit.compiling import inlined, kernel, signed, subroutine
 from adaboost_bench.trees.matrices import CellLookup

@@ -13,12 +13,7 @@ from typing import Any
 import numpy as np
 
 from adaboost_bench.trees.binary.scoring import Rules
-from adaboost_bench.trees.binary.sums import (
-    add_vector,
-    both_numbers,
-    clear,
-    subtract,
-)
+from adaboost_bench.trees.binary.sums import add_vector, both_numbers, clear, subtract
 from adaboost_bench.trees.binary.workspace import Workspace
 from adaboost_bench.trees.jit.compiling import inlined, signed, subroutine
 from adaboost_bench.trees.jit.simd import (

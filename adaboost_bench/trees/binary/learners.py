@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adaboost_bench.trees.binary.binning import Costs
-from adaboost_bench.trees.binary.columns import Columns, prepare_columns
+from adaboost_bench.trees.binary.columns.binning import Costs
+from adaboost_bench.trees.binary.columns.prepared import Columns, prepare_columns
+from adaboost_bench.trees.binary.columns.sampling import place_absent_rows, select_rows
+from adaboost_bench.trees.binary.columns.sorted_index import NEW_VALUE
 from adaboost_bench.trees.binary.criteria import (
     Criterion,
     DiscreteVotes,
@@ -24,9 +26,7 @@ from adaboost_bench.trees.binary.criteria import (
 from adaboost_bench.trees.binary.grower import grow
 from adaboost_bench.trees.binary.parallel import Forms
 from adaboost_bench.trees.binary.predictor import NODE, Tree
-from adaboost_bench.trees.binary.sampling import place_absent_rows, select_rows
 from adaboost_bench.trees.binary.scoring import Rules
-from adaboost_bench.trees.binary.sorted_index import NEW_VALUE
 from adaboost_bench.trees.binary.tables import fill_cells, fill_classes
 from adaboost_bench.trees.binary.workspace import new_pairs, new_workspace
 from adaboost_bench.trees.jit.compiling import for_types_of, kernel
@@ -49,7 +49,7 @@ class TreeSettings:
 
 
 class LeafVotes(NamedTuple):
-    """The training rows' votes, `outputs[leaves]`, left apart so that work is done once a leaf."""
+    """The training rows' votes are `outputs[leaves]`. Kept so, they can be worked on per leaf."""
 
     outputs: np.ndarray
     leaves: np.ndarray
@@ -201,8 +201,8 @@ class CartLearner(Grower):
         if self.probabilities:
             outputs = sums[:, : self.n_classes] / sums.sum(axis=1, keepdims=True)
             return self.tree(nodes, outputs, depth), outputs.take(self.leaf_of, axis=0)
-        outputs, answers = sums.argmax(axis=1), np.empty(weights.size, np.int64)
-        take_outputs(outputs, self.leaf_of, answers)
+        outputs, answers = np.empty(nodes.size, np.int64), np.empty(weights.size, np.int64)
+        heaviest_classes(sums, self.leaf_of, outputs, answers)
         return self.tree(nodes, outputs, depth), answers
 
     def node_sums(self) -> np.ndarray:
@@ -288,7 +288,15 @@ def block_votes(negative: np.ndarray, positive: np.ndarray, smoothing: float | N
 
 
 @kernel
-def take_outputs(outputs: np.ndarray, leaves: np.ndarray, answers: np.ndarray) -> None:
-    """`np.take` would first widen every index."""
+def heaviest_classes(
+    sums: np.ndarray, leaves: np.ndarray, outputs: np.ndarray, answers: np.ndarray
+) -> None:
+    """Write each node's heaviest class, the first of equals, and each row's from its leaf."""
+    for node in range(outputs.size):
+        best, most = 0, 0.0
+        for index in range(sums.shape[1]):
+            if sums[node, index] > most:
+                best, most = index, sums[node, index]
+        outputs[node] = best
     for row in range(leaves.size):
         answers[row] = outputs[leaves[row]]

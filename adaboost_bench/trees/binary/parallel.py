@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import prange
 
-from adaboost_bench.trees.binary.columns import Columns
+from adaboost_bench.trees.binary.columns.prepared import Columns
 from adaboost_bench.trees.binary.histograms import build_histogram
 from adaboost_bench.trees.binary.partition import partition, set_bounds
 from adaboost_bench.trees.binary.scoring import Scoring
@@ -141,7 +141,7 @@ def done_by_threads(
     threads: int | None,
 ) -> bool:
     """Let threads do the work if there is enough of it, and say whether they did."""
-    if threads is None:  # Then the rest is not even compiled.
+    if threads is None:  # Then no code for threads is compiled.
         return False
     n_rows = space.bounds[work.frame, 0, 1] - space.bounds[work.frame, 0, 0]
     n_cells = n_rows * (features.swept.size + features.binned.shape[0])
@@ -169,7 +169,7 @@ def do_share(
     thread: int,
 ) -> None:
     n_threads = space.splits.size
-    # The two kinds are dealt from opposite ends, so that the threads' remainders even out.
+    # The two kinds are shared out from opposite ends, so that the remainders even out.
     swept = features.swept[share(features.swept.size, thread, n_threads)]
     binned = features.binned[share(features.binned.shape[0], n_threads - 1 - thread, n_threads)]
     if work.stage == SEARCH:

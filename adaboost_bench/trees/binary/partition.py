@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from adaboost_bench.trees.binary.columns import Columns
-from adaboost_bench.trees.binary.sorted_index import (
+from adaboost_bench.trees.binary.columns.prepared import Columns
+from adaboost_bench.trees.binary.columns.sorted_index import (
     ASCENDING,
     CATEGORY,
     DESCENDING,

@@ -156,7 +156,7 @@ def find_leaves(
 ) -> None:
     """Write the leaf of every tree and row, counted from that tree's first node.
 
-    is_plain : there is no nominal test and no missing value, which halves the work of a step.
+    is_plain : there is no nominal test and no missing value, which halves the work of a test.
     """
     for start in range(0, X.shape[0], CACHED_ROWS):
         rows = X[start : start + CACHED_ROWS]

@@ -23,13 +23,7 @@ class RegressionLearner(Grower):
     def __init__(
         self, X: Matrix, n_values: np.ndarray, settings: TreeSettings, l2: float = 0.0
     ) -> None:
-        super().__init__(
-            X,
-            n_values,
-            settings,
-            SecondOrder(),
-            2,
-        )
+        super().__init__(X, n_values, settings, SecondOrder(), 2)
         self.l2, self.least_share = float(l2), self.rules.min_weight_leaf
 
     def fit(

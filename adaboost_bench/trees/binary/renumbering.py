@@ -2,11 +2,7 @@
 
 import numpy as np
 
-from adaboost_bench.trees.binary.sums import (
-    clear,
-    weight_and_class,
-    write_class,
-)
+from adaboost_bench.trees.binary.sums import clear, weight_and_class, write_class
 from adaboost_bench.trees.binary.workspace import Workspace
 from adaboost_bench.trees.jit.compiling import inlined, signed, subroutine
 from adaboost_bench.trees.jit.simd import LANES

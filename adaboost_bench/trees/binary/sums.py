@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from adaboost_bench.trees.binary.sorted_index import row_of
+from adaboost_bench.trees.binary.columns.sorted_index import row_of
 from adaboost_bench.trees.jit.compiling import inlined, signed, subroutine
 from adaboost_bench.trees.jit.simd import (
     LANES,

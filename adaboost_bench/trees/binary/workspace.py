@@ -5,49 +5,37 @@ from math import prod
 
 import numpy as np
 
-from adaboost_bench.trees.binary.columns import Columns
+from adaboost_bench.trees.arrays import record
+from adaboost_bench.trees.binary.columns.prepared import Columns
+from adaboost_bench.trees.binary.columns.sorted_index import NEW_VALUE
 from adaboost_bench.trees.binary.predictor import NODE
 from adaboost_bench.trees.binary.scoring import Rules
-from adaboost_bench.trees.binary.sorted_index import NEW_VALUE
 from adaboost_bench.trees.jit.bundles import Bundle, address_of
 from adaboost_bench.trees.jit.compiling import macro
 from adaboost_bench.trees.jit.simd import WIDE, padded
 
 #: A node that waits to be split. Over PT5 pairs it is its rows times a range of labels.
-OPEN_NODE = np.dtype(
-    (
-        np.record,
-        [
-            ("node", "i8"),
-            ("width", "i8"),  # of its sums
-            ("n_sums", "i8"),  # that have a channel; a class without weight has none
-            ("n_channels", "i8"),
-            ("buffer", "i8"),  # where its segments are
-            ("child_buffer", "i8"),  # where its children's will be; the same unless it shares them
-            ("first_label", "i8"),
-            ("end_label", "i8"),
-        ],
-    )
+OPEN_NODE = record(
+    node=np.int64,
+    width=np.int64,  # of its sums
+    n_sums=np.int64,  # that have a channel; a class without weight has none
+    n_channels=np.int64,
+    buffer=np.int64,  # where its segments are
+    child_buffer=np.int64,  # where its children's will be; the same unless it shares them
+    first_label=np.int64,
+    end_label=np.int64,
 )
-#: The best split so rest.
-SPLIT = np.dtype(
-    (
-        np.record,
-        [
-            ("score", "f8"),
-            ("feature", "i8"),  # -1 while there is none
-            ("segment", "i8"),
-            (
-                "cut",
-                "i8",
-            ),  # the number of prefix entries; for a histogram, the last bin on the left
-            ("missing_side", "i8"),  # LEFT, RIGHT, or UNSEEN if the node has no missing value
-            ("padding", "i8", 11),  # keeps threads off each other's cache lines
-        ],
-    )
+#: The best split so far.
+SPLIT = record(
+    score=np.float64,
+    feature=np.int64,  # -1 while there is none
+    segment=np.int64,
+    cut=np.int64,  # the length of the prefix; for a histogram, the last bin on the left
+    missing_side=np.int64,  # LEFT, RIGHT, or UNSEEN if the node has no missing value
+    padding=(np.int64, 11),  # keeps threads off each other's cache lines
 )
 #: A channel of the histograms, and the sum of all the node's rows in it.
-CHANNEL = np.dtype((np.record, [("place", "u8"), ("total", "f8")]))
+CHANNEL = record(place=np.uint64, total=np.float64)
 LEFT, RIGHT, UNSEEN = 0, 1, 2
 
 
@@ -80,7 +68,7 @@ class Workspace(Bundle):
 class Pairs(Bundle):
     """What a tree over PT5 pairs needs besides."""
 
-    cells: np.ndarray  # (n_rows, n_labels): D Y
+    cells: np.ndarray  # (n_rows, n_labels): w y
     label_table: np.ndarray  # (2 * n_labels,): the open node's sums per label
     label_segment: np.ndarray  # (n_labels,) the labels as a segment
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from adaboost_bench.trees.c45.arrays import record, unsigned
+from adaboost_bench.trees.arrays import record, unsigned
 from adaboost_bench.trees.c45.weights import TOLERANCE
 from adaboost_bench.trees.jit.bundles import Bundle
 from adaboost_bench.trees.jit.compiling import inlined, subroutine

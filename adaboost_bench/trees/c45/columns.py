@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adaboost_bench.trees.c45.arrays import record
+from adaboost_bench.trees.arrays import record
 from adaboost_bench.trees.jit.compiling import kernel
 from adaboost_bench.trees.matrices import dense_cells
 from adaboost_bench.trees.sorting import find_distinct, sort_dense, write_codes

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from adaboost_bench.trees.c45.arrays import unsigned
+from adaboost_bench.trees.arrays import unsigned
 from adaboost_bench.trees.c45.weights import TOLERANCE, x_log2_x
 from adaboost_bench.trees.jit.bundles import Bundle
 from adaboost_bench.trees.jit.compiling import subroutine

@@ -13,7 +13,7 @@ from typing import Self
 
 import numpy as np
 
-from adaboost_bench.trees.c45.arrays import has_layout, record, unsigned
+from adaboost_bench.trees.arrays import has_layout, record, unsigned
 from adaboost_bench.trees.c45.branching import branch_of
 from adaboost_bench.trees.c45.tree import C45Tree
 from adaboost_bench.trees.jit.compiling import inlined, kernel

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adaboost_bench.trees.c45.arrays import unsigned
+from adaboost_bench.trees.arrays import unsigned
 from adaboost_bench.trees.c45.branching import branch_of
 from adaboost_bench.trees.c45.weights import first_largest
 from adaboost_bench.trees.jit.compiling import kernel

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from adaboost_bench.trees.c45.arrays import record, unsigned
+from adaboost_bench.trees.arrays import record, unsigned
 from adaboost_bench.trees.c45.branching import Cases, Node, span_of
 from adaboost_bench.trees.c45.columns import C45Columns
 from adaboost_bench.trees.c45.cuts import Entries, GainScan, Known, best_cut

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import entr
 
-from adaboost_bench.trees.c45.arrays import has_layout
+from adaboost_bench.trees.arrays import has_layout
 from adaboost_bench.trees.c45.prediction import BLOCK, Paths, blend, choose_classes, descend
 from adaboost_bench.trees.c45.weights import TOLERANCE
 from adaboost_bench.trees.matrices import read_only

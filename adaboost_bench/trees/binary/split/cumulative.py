@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from adaboost_bench.trees.binary.columns import Columns
+from adaboost_bench.trees.binary.columns.prepared import Columns
 from adaboost_bench.trees.binary.scoring import Scoring
 from adaboost_bench.trees.binary.split.gini import squared_contrast
 from adaboost_bench.trees.binary.split.search import keep, missing_sides, score_to_beat

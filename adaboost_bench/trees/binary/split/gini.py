@@ -119,7 +119,7 @@ def contrast_of(low: Any, high: Any, both: Any, weight: float, has_high: bool) -
 
 @inlined
 def slopes_of(sums: Any, scoring: Scoring) -> Any:
-    """How rest a unit of each class's weight moves the vector of contrasts, rounded up."""
+    """How far a unit of each class's weight moves the vector of contrasts, rounded up."""
     squares = scoring.weight * scoring.weight * (1.0 + 2.0**-44) + scoring.baseline
     return root(broadcast(squares) - broadcast(2.0 * scoring.weight) * sums)
 
@@ -150,8 +150,8 @@ def sweep_in_registers(task: Sweep, has_high: Any) -> tuple[float, int]:
                 more_low, more_high = add_entry(more_low, more_high, table, entry)
             end_low, end_high = low + more_low, high + more_high
             end_contrast, end_weight = contrast_of(end_low, end_high, both, weight, has_high)
-            steps = more_low * low_slopes
-            path = total(steps + more_high * high_slopes if has_high else steps)
+            moves = more_low * low_slopes
+            path = total(moves + more_high * high_slopes if has_high else moves)
             bound = 0.5 * (sqrt(contrast) + path + sqrt(end_contrast))
             if bound * bound < cutoff * least_balance(prefix_weight, end_weight, weight):
                 low, high, contrast, prefix_weight = end_low, end_high, end_contrast, end_weight

@@ -10,9 +10,7 @@ from adaboost_bench.trees.binary.scoring import Scoring
 from adaboost_bench.trees.binary.split.gini import sweep_two_classes
 from adaboost_bench.trees.binary.split.search import keep
 from adaboost_bench.trees.binary.split.sweeps import CutLimits, Sweep
-from adaboost_bench.trees.binary.sums import (
-    clear,
-)
+from adaboost_bench.trees.binary.sums import clear
 from adaboost_bench.trees.binary.workspace import UNSEEN, Pairs, Workspace
 from adaboost_bench.trees.jit.compiling import subroutine
 from adaboost_bench.trees.jit.simd import load_pair, pair_of, store

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from adaboost_bench.trees.binary.columns import Columns
+from adaboost_bench.trees.binary.columns.prepared import Columns
+from adaboost_bench.trees.binary.columns.sorted_index import ASCENDING, DESCENDING, MISSING
 from adaboost_bench.trees.binary.scoring import Scoring
-from adaboost_bench.trees.binary.sorted_index import ASCENDING, DESCENDING, MISSING
 from adaboost_bench.trees.binary.split.sweeps import CutLimits, Sweep
 from adaboost_bench.trees.binary.workspace import LEFT, RIGHT, UNSEEN, Workspace, segment_of
 from adaboost_bench.trees.jit.compiling import inlined, subroutine
@@ -43,7 +43,7 @@ def search_segments(
     scoring: Scoring,
     least_rows: int,
 ) -> None:
-    """Improve `space.splits[thread]` with the columns that are kept as segments."""
+    """Improve `space.splits[thread]` with the columns that have a sorted index."""
     buffer, bounds = columns.buffers[space.stack[frame].buffer], space.bounds[frame]
     sums, best = space.open_sums[frame, : space.stack[frame].width], space.splits[thread]
     prefix = space.scratch_sums[thread, : sums.size]

@@ -9,12 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from adaboost_bench.trees.binary.columns.sorted_index import can_cut, row_of
 from adaboost_bench.trees.binary.scoring import Scoring, is_heavy_enough
-from adaboost_bench.trees.binary.sorted_index import can_cut, row_of
-from adaboost_bench.trees.binary.sums import (
-    add_vector,
-    weight_of,
-)
+from adaboost_bench.trees.binary.sums import add_vector, weight_of
 from adaboost_bench.trees.jit.compiling import inlined, signed, subroutine
 
 

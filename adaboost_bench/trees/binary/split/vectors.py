@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from adaboost_bench.trees.binary.columns import Columns
+from adaboost_bench.trees.binary.columns.prepared import Columns
+from adaboost_bench.trees.binary.columns.sorted_index import NEW_VALUE, row_of
 from adaboost_bench.trees.binary.scoring import Scoring
-from adaboost_bench.trees.binary.sorted_index import NEW_VALUE, row_of
 from adaboost_bench.trees.binary.split.search import keep, missing_sides, score_to_beat, start_from
 from adaboost_bench.trees.binary.split.sweeps import CutLimits, Sweep, sweep_vectors
 from adaboost_bench.trees.binary.workspace import LEFT, Workspace, segment_of

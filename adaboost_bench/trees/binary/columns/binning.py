@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adaboost_bench.trees.binary.sorted_index import (
+from adaboost_bench.trees.arrays import record
+from adaboost_bench.trees.binary.columns.sorted_index import (
     ASCENDING,
     CATEGORY,
     DESCENDING,
@@ -16,26 +17,19 @@ from adaboost_bench.trees.sorting import SortedCells, find_distinct, write_codes
 
 MOST_HISTOGRAM_BINS = 2**16 - 1  # and one more for missing values
 
-COLUMN = np.dtype(
-    (
-        np.record,
-        [
-            ("first_segment", "i8"),
-            ("end_segment", "i8"),
-            ("first_bin", "i8"),  # in bin_ranges, for a histogram or where a bin merges values
-            ("n_bins", "i8"),
-            ("code_column", "i8"),  # -1 for a column with a sorted index
-            ("first_code", "i8"),  # where its bins start in a node's histogram
-            ("unlisted_value", "f8"),  # of the rows that are in none of its segments
-            ("end_code", "i8"),
-            ("has_missing", "i8"),
-            ("is_nominal", "i8"),
-        ],
-    )
+COLUMN = record(
+    first_segment=np.int64,
+    end_segment=np.int64,
+    first_bin=np.int64,  # in bin_ranges, for a histogram or where a bin merges values
+    n_bins=np.int64,
+    code_column=np.int64,  # -1 for a column with a sorted index
+    first_code=np.int64,  # where its bins start in a node's histogram
+    unlisted_value=np.float64,  # of the rows that are in none of its segments
+    end_code=np.int64,
+    has_missing=np.int64,
+    is_nominal=np.int64,
 )
-USED = np.dtype(
-    (np.record, [("segments", "i8"), ("bins", "i8"), ("histogram_columns", "i8"), ("codes", "i8")])
-)
+USED = record(segments=np.int64, bins=np.int64, histogram_columns=np.int64, codes=np.int64)
 
 
 class Costs(NamedTuple):
@@ -49,7 +43,7 @@ class Costs(NamedTuple):
 
 
 class ColumnDraft(NamedTuple):
-    """The arrays of `columns.Columns` while they are filled, and scratch space for one column."""
+    """The arrays of `prepared.Columns` while they are filled, and scratch space for one column."""
 
     used: np.ndarray
     entries: np.ndarray

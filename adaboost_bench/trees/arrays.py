@@ -1,4 +1,6 @@
-"""Array conventions that the stages share."""
+"""Array conventions that the kernels share."""
+
+from typing import Any
 
 import numpy as np
 
@@ -6,7 +8,7 @@ import numpy as np
 unsigned = np.uint64
 
 
-def record(**fields: type) -> np.dtype:
+def record(**fields: Any) -> np.dtype:
     """Make a dtype whose fields read as attributes, whether kernels are compiled or not."""
     return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
 

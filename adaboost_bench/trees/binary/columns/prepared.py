@@ -9,7 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adaboost_bench.trees.binary.binning import COLUMN, ColumnDraft, Costs, add_columns, new_draft
+from adaboost_bench.trees.binary.columns.binning import (
+    COLUMN,
+    ColumnDraft,
+    Costs,
+    add_columns,
+    new_draft,
+)
 from adaboost_bench.trees.jit.bundles import Bundle
 from adaboost_bench.trees.matrices import CellLookup, Matrix, dense_cells, sparse_cells
 from adaboost_bench.trees.sorting import sort_dense, sort_sparse

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from adaboost_bench.trees.binary.binning import Costs
-from adaboost_bench.trees.binary.columns import prepare_columns
+from adaboost_bench.trees.binary.columns.binning import Costs
+from adaboost_bench.trees.binary.columns.prepared import prepare_columns
 from tests.trees.binary.problems import seeds
 
 ALWAYS_HISTOGRAMS = Costs(per_entry=1.0, per_row=0.0, per_bin=0.0, most_codes=10_000, lanes=1)

@@ -6,9 +6,9 @@ place no threshold and count toward no leaf's size. They are sent down the finis
 
 import numpy as np
 
-from adaboost_bench.trees.binary.columns import Columns
+from adaboost_bench.trees.binary.columns.prepared import Columns
+from adaboost_bench.trees.binary.columns.sorted_index import NEW_VALUE, row_of
 from adaboost_bench.trees.binary.predictor import child
-from adaboost_bench.trees.binary.sorted_index import NEW_VALUE, row_of
 from adaboost_bench.trees.binary.workspace import Workspace
 from adaboost_bench.trees.jit.compiling import kernel, signed, subroutine
 from adaboost_bench.trees.matrices import CellLookup, cell_at

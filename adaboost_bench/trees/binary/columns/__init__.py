@@ -1,0 +1,1 @@
+"""The training columns in the forms that the searches read: sorted, binned and sampled."""
