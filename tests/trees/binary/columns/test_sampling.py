@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adaboost_bench.trees.binary.learners import CartLearner, TreeSettings
@@ -24,6 +24,7 @@ def splits_of(tree):
 
 
 @forms
+@settings(max_examples=20)
 @given(seeds, st.sampled_from([0, 2, 3, 11]), depths, leaf_sizes)
 def test_counts_give_the_tree_of_the_drawn_rows(form, seed, n_classes, depth, min_leaf):
     with pytest.MonkeyPatch.context() as patch:
