@@ -16,10 +16,11 @@ def older_results(project):
     shutil.copytree(STORED / "small", "results/small")
 
 
-def test_check_reads_them_and_sees_no_change_in_the_config(cli):
+def test_check_reads_them_and_sees_no_change_in_the_config_or_the_data(cli):
     check = cli("check", "small.yaml")
     assert (check.status, "all 12 cells match" in check.out) == (0, True)
     assert "config." not in check.out
+    assert "checksum" not in check.out
 
 
 @pytest.mark.parametrize("is_same_place", [True, False])

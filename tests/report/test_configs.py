@@ -46,5 +46,20 @@ def test_reproduce_takes_every_paper_config_with_the_real_yelp_before_the_leak()
     assert names.index("yelp") < names.index("yelp-leak")
 
 
+def test_the_listed_cells_are_freund_and_schapires(real_data):
+    config = load_config("freund-schapire")
+    with real_data("../spec/freund-schapire-1996.csv").open(encoding="utf-8") as file:
+        paper = [row for row in csv.DictReader(file) if row["file"]]
+    for spec, row in zip(config.dataset, paper, strict=True):
+        split = "test" if row["test"] else "validate"
+        assert {m: r.cells for m, r in config.published_for(spec.label).items() if r.cells} == {
+            entry.name: {split: [round(float(row[entry.name]) / 100, 3)]}
+            for entry in config.all_entries
+            if row[entry.name]
+        }
+        n_train = int(row["train"]) if row["test"] else None
+        assert config.evaluation_for(spec.label).test_after == n_train
+
+
 def test_banks_verdict_is_about_f1():
     assert load_config("bank").score_names[0] == "f1"

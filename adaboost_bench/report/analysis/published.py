@@ -25,6 +25,8 @@ def compare_published(results: Results, cases: list[Case]) -> pd.DataFrame:
 
 def _rows(results: Results, case: Case) -> Iterator[tuple]:
     listed = results.config.published_for(case.data.name)
+    shared = results.config.published.models if results.config.published else {}
+    shared_notes = {model: row.note for model, row in shared.items()}
     for model in filter(listed.__contains__, case.fits):
         for split, values in listed[model].cells.items():
             for metric, published in zip(results.config.score_names, values, strict=True):
@@ -32,7 +34,7 @@ def _rows(results: Results, case: Case) -> Iterator[tuple]:
                     continue
                 ours = case.mean(model, split, metric)
                 reproduced = listed[model].comparable and round(abs(ours - published), 9) <= MARGIN
-                note = listed[model].note or NO_REASON
+                note = listed[model].note or shared_notes.get(model) or NO_REASON
                 if reproduced:
                     note = f"With {LEAK_WARNING}." if case.data.leaks_targets else ""
                 elif (model, split, metric) not in case.scores:

@@ -104,6 +104,8 @@ def differences(stored: dict[str, Any], current: dict[str, Any], part: str) -> l
         f"{key} was {before.get(key, 'not set')}, is now {now.get(key, 'not set')}"
         for key in before | now
         if before.get(key) != now.get(key)
+        # Format 1 computed the checksum of the loaded data otherwise. Those of its files compare.
+        if "format" in stored or not key.endswith(".checksum")
     ]
 
 

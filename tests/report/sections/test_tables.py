@@ -80,7 +80,9 @@ def test_a_row_that_is_not_comparable_never_counts_as_reproduced():
 def test_published_cells_of_several_data_sets_make_one_table():
     listed = {"iris": {"ours": {"validate": 0.8}}, "wine": {"svm": {"validate": 0.6}}}
     groups = [fits(model, [0.8], dataset=name) for name in listed for model in ("ours", "svm")]
-    text = repr(report_of(*groups, dataset=list(listed), published={"per_dataset": listed}))
+    published = {"per_dataset": listed, "models": {"svm": {"note": "Another kernel."}}}
+    text = repr(report_of(*groups, dataset=list(listed), published=published))
+    assert "svm: Another kernel." in text
     assert "| iris | 0.800 (0.800) | n/a |\n| wine | n/a | 0.800 ≠ (0.600) |" in text
 
 
