@@ -13,7 +13,8 @@ from adaboost_bench.datasets.table import Request, Table, quoted
 from adaboost_bench.errors import InputError
 
 # In fewer rows, strange values may be chance.
-ENOUGH_ROWS = 5
+ENOUGH_NUMBERS = 3
+ENOUGH_WORDS = 5
 _READ_AS_MISSING_BY_PANDAS = {"None", "NA", "N/A", "n/a", "null", "NULL", "NaN", "nan", "<NA>"}
 
 
@@ -102,7 +103,7 @@ class Familiarity:
             name, n_filled = quoted(feature.name), self.n_rows - self.n_missing[index]
             if n_strange and feature.kind == "nominal":
                 found = f"values not seen in training, such as {self.examples[index]}"
-                if n_strange == n_filled >= ENOUGH_ROWS:
+                if n_strange == n_filled >= ENOUGH_WORDS:
                     self._refuse(f"column {name} has only {found}. Spell them as they were then")
                 self.request.note(f"Column {name} has {found}. They count as missing.")
             elif 2 * n_strange > n_filled and (seen := feature.seen):
@@ -111,7 +112,7 @@ class Familiarity:
                     f"{seen.high:g}, as {self.examples[index]} does"
                 )
                 may_be_misread = feature.name in self.request.in_doubt
-                if may_be_misread or (n_filled >= ENOUGH_ROWS and not is_test_set):
+                if may_be_misread or (n_filled >= ENOUGH_NUMBERS and not is_test_set):
                     self._refuse(f"column {found}. Check its unit and its decimal mark")
                 self.request.note(f"Column {found}.")
             if self.n_missing[index] and (lost := lost_category(feature)):

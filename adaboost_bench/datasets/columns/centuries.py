@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 
 from adaboost_bench.datasets.columns import spellings
 from adaboost_bench.datasets.columns.column import Column
-from adaboost_bench.datasets.table import Request
+from adaboost_bench.datasets.table import Request, quoted
+from adaboost_bench.errors import InputError
 
 # How far ahead a column's dates may run, as the ends of loans do.
 _YEARS_AHEAD = 30
@@ -25,6 +26,8 @@ def with_centuries(texts: pa.Array, column: Column, request: Request) -> pa.Arra
         return texts
     start, digits, end = found.flatten()
     short = spellings.to_floats(digits)
+    if column.known is None and request.day_first is None:
+        _require_year_last(start, short, column.name)
     if seen:
         first = 1970 + (seen.low + seen.high) / 2 // 365.2425 - 50
     elif is_fixed:
@@ -37,6 +40,18 @@ def with_centuries(texts: pa.Array, column: Column, request: Request) -> pa.Arra
         request.remark(column.name, f"two-digit years are read as {span}")
     written = pa.array(years, from_pandas=True).cast(pa.string())
     return pc.coalesce(pc.binary_join_element_wise(start, written, end, ""), texts)
+
+
+def _require_year_last(starts: pa.Array, years: np.ndarray, name: str) -> None:
+    """Refuse dates such as 24-03-14, whose last parts run like days while the first hardly vary."""
+    firsts = spellings.to_floats(pc.extract_regex(starts, r"^(?P<first>\d\d)\D").flatten()[0])
+    firsts, years = firsts[~np.isnan(years)], years[~np.isnan(years)]
+    are_days = years.min() >= 1 and years.max() <= 31 and np.ptp(years) >= 20
+    if are_days and len(np.unique(years)) > 5 and 2 * np.ptp(firsts) < np.ptp(years):
+        raise InputError(
+            f"in column {quoted(name)}, the two-digit year may come first or last. Write dates "
+            "as 2024-12-31 or, if the year comes last, set `day_first` to true or false."
+        )
 
 
 def _first_year(short: np.ndarray, others: pa.Array) -> float:

@@ -123,6 +123,7 @@ def _read_typed(texts: _Texts, request: Request) -> bool:
     readings: dict
     if wanted != "date" and texts.mostly(spellings.CLOCK):
         column.unit = "time"
+        _require_one_clock(texts)
         readings = {key: cells[texts.ids] for key, cells in texts.vocabulary.times.items()}
     elif wanted == "number" or (wanted is None and _holds_amounts(texts)):
         readings = {key: cells[texts.ids] for key, cells in texts.vocabulary.numbers.items()}
@@ -145,6 +146,16 @@ def _read_typed(texts: _Texts, request: Request) -> bool:
     elif column.kind == "number":
         column.unit = _unit_of(texts, request)
     return True
+
+
+def _require_one_clock(texts: _Texts) -> None:
+    """Beside 1:02:03, a race's 59:30 is minutes and seconds, whereas a day's 08:30 is not."""
+    is_long = texts.matching(r"^(?:2[4-9]|[3-5]\d):\d\d$")
+    if is_long.any() and texts.matching(r"^\d+:\d\d:").any():
+        raise InputError(
+            f"{texts.column.describe(is_long[texts.rows])}, which may start with hours or with "
+            "minutes. Write every time with hours, minutes and seconds, as in 0:59:30."
+        )
 
 
 def _holds_amounts(texts: _Texts) -> bool:

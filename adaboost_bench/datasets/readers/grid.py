@@ -91,12 +91,17 @@ def _data_rows(
     reasons = {}
     if request.header_rows:
         reasons["the header again"] = _repeats_header(header, arrays)
+    targets = [index for index in match_names(request.targets, header) if index is not None]
     if is_last:
         found = match_names([feature.name for feature in request.known], header)
         known = dict(zip(found, request.known, strict=True))
-        reasons["totals or notes below the table"] = _is_footer(arrays, filled, lines, known)
+        footer = _is_footer(arrays, filled, lines, known)
+        for row in np.flatnonzero(footer & filled.all(axis=0)).tolist() if targets else ():
+            # A full row with a class that other rows have is data, whatever it is called.
+            classes = as_text("", arrays[targets[0]])
+            footer[row] = pc.index(classes, classes[row]).as_py() == row
+        reasons["totals or notes below the table"] = footer
     # Before typing, so that a subtotal or a remark does not turn a column into text.
-    targets = [index for index in match_names(request.targets, header) if index is not None]
     if targets and not request.lists_labels:
         reasons["no value for the target"] = filled[targets].sum(axis=0) == 0
     for reason, unwanted in reasons.items():

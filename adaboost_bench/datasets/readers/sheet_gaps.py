@@ -46,6 +46,18 @@ def unmerged(
         yield row
 
 
+def note_merged_in_ods(path: Path, request: Request) -> None:
+    """The reader cannot tell where an OpenDocument file's merged cells are."""
+    if is_zipfile(path):
+        with ZipFile(path) as archive:
+            is_ods = "content.xml" in archive.namelist()
+            if is_ods and re.search(rb'rows-spanned="(?!1")', archive.read("content.xml")):
+                request.note(
+                    "It has cells merged over several rows, of which only the first has the "
+                    "value. Save it as .xlsx to give the value to each."
+                )
+
+
 def require_calculated(
     path: Path, sheet: CalamineSheet, first: int, names: list[str], request: Request
 ) -> None:

@@ -15,7 +15,11 @@ from adaboost_bench.datasets.columns.cells import cell_text, from_objects
 from adaboost_bench.datasets.limits import BYTES_PER_CELL, require_file_size, require_memory
 from adaboost_bench.datasets.readers.grid import Block, grid_tables
 from adaboost_bench.datasets.readers.header import HEAD_ROWS, find_header, read_names
-from adaboost_bench.datasets.readers.sheet_gaps import require_calculated, unmerged
+from adaboost_bench.datasets.readers.sheet_gaps import (
+    note_merged_in_ods,
+    require_calculated,
+    unmerged,
+)
 from adaboost_bench.datasets.table import CHUNK_CELLS, Request, Table, match_names, quoted
 from adaboost_bench.errors import InputError, suggestion
 
@@ -39,6 +43,7 @@ def read_workbook(path: Path, request: Request) -> Iterator[Table]:
     names, first = read_names(head, range(1, len(head) + 1), request)
     request.layout = replace(request.layout, sheet=sheet.name)
     require_calculated(path, sheet, first, names, request)
+    note_merged_in_ods(path, request)
     rows = unmerged(islice(sheet.iter_rows(), first, None), sheet, first, names, request)
     n_rows = max(CHUNK_CELLS // len(names), 100) if request.chunked else None
     yield from grid_tables(names, _blocks(rows, first + 1, n_rows), request)

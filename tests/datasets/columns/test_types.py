@@ -94,6 +94,8 @@ def test_nothing_is_retyped_in_silence(path, texts, words):
         (["$1", "€2"], "mixes the units"),
         (["1", "inf"], "line 3 has an infinite number"),
         (["14/03/2021", "03/14/2021"], "not a date like the others"),
+        (["59:30", "1:02:03"], "hours or with minutes"),
+        ([f"2{3 + day % 2}-03-{day:02}" for day in range(1, 30, 3)], "may come first or last"),
         (["1.234", "987"], "Set `decimal`"),
         (["1,234", "987"], "Set `decimal`"),
         (["01/02/2021", "03/04/2021"], "Set `day_first`"),

@@ -1,5 +1,6 @@
 import gzip
 from decimal import Decimal
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -118,3 +119,27 @@ def test_a_formula_with_no_stored_value_is_refused_if_its_column_is_used(tmp_pat
     path = workbook(tmp_path, [["x", "twice", "y"], [1, "=2*A2", "a"], [5, "=2*A3", "b"]])
     assert "cell B2 in column 'twice' is a formula" in refusal(path, target="y")
     assert names(load(path, target="y", drop="twice")) == ["x"]
+
+
+def test_merged_rows_in_an_opendocument_file_are_reported(tmp_path):
+    def cell(text, span=1):
+        about = f'office:value-type="string" table:number-rows-spanned="{span}"'
+        return f"<table:table-cell {about}><text:p>{text}</text:p></table:table-cell>"
+
+    rows = [
+        cell("c") + cell("y"),
+        cell("N", 2) + cell("a"),
+        "<table:covered-table-cell/>" + cell("b"),
+    ]
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with ZipFile(path := tmp_path / "a.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="S">{body}</table:table>')
+    assert noticed(load(path, target="y"), "merged", ".xlsx")
+
+
+def test_a_full_last_row_with_a_known_class_is_no_total(write):
+    rows = "grade,x,y\nGood,1,0\nPoor,5,1\nGood,2,1\nPoor,2,1\n"
+    assert len(load(write(rows + "Average,3,0\n"), target="y").y) == 5
+    assert len(load(write(rows + "Average,2.5,0.75\n"), target="y").y) == 4
