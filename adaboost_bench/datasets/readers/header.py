@@ -137,7 +137,9 @@ def _is_second_header(names: list[str], rows: Rows, request: Request) -> bool:
     """Whether the first row has no number, and has text above most columns of numbers."""
     row, targets = rows[0], set(map(fold, request.targets))
     cells = {fold(name): cell for name, cell in zip(names, row, strict=False)}
-    if any(map(_is_numeric, row)) or (targets and not any(cells.get(t, "?") for t in targets)):
+    if any(map(_is_numeric, row)):
+        return False
+    if targets and len(cells) == len(names) and not any(cells.get(t, "?") for t in targets):
         return False  # A row with no target is left out in any case.
     words = {*request.text, *request.skip, *(f.name for f in request.known if f.values)}
     exempt = targets.union(map(fold, words))
@@ -158,7 +160,7 @@ def _header_rows(head: Rows, index: int, n_rows: int, request: Request) -> tuple
     stop = min(index + n_rows, len(head))
     while stop - 1 > index:
         row = head[stop - 1]
-        is_data = _is_data(row, _rows_below(head, stop, len(row)))
+        is_data = not any(row) or _is_data(row, _rows_below(head, stop, len(row)))
         if request.header is None:  # Only the training file is known to have had so many.
             is_data = is_data or any(cell in values or _is_numeric(cell) for cell in row)
         if not is_data:

@@ -13,9 +13,9 @@ from python_calamine import CalamineSheet, MergedCellsNotSupported
 from adaboost_bench.datasets.table import Request, match_names, quoted
 from adaboost_bench.errors import InputError
 
-# A formula with no value after it. One whose value is the empty text has t="str".
-_UNCALCULATED = re.compile(
-    rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+# A formula and its value. One whose value is text, even the empty one, has t="str".
+_FORMULA = re.compile(
+    rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^<]*</f>)(?:<v ?/>|<v>([^<]*)</v>)?'
 )
 
 
@@ -62,7 +62,7 @@ def require_calculated(
     path: Path, sheet: CalamineSheet, first: int, names: list[str], request: Request
 ) -> None:
     """Refuse formulas that a program wrote and no spreadsheet has yet worked out."""
-    xml = _sheet_xml(path, sheet.name)
+    xml, is_stale = _sheet_xml(path, sheet.name)
     if b"<f" not in xml:
         return
     offset = (sheet.end or (0, 0))[1] + 1 - len(names)
@@ -71,7 +71,11 @@ def require_calculated(
         used = set(match_names([feature.name for feature in request.known], names))
     else:
         used = set(range(len(names))).difference(match_names(request.skip, names))
-    for cell in _UNCALCULATED.finditer(xml):
+    # XlsxWriter, which pandas uses, stores 0 for every formula and asks for a recalculation.
+    is_stale = is_stale and all(cell[3] == b"0" for cell in _FORMULA.finditer(xml))
+    for cell in _FORMULA.finditer(xml):
+        if cell[3] and not is_stale:
+            continue
         letters, line = cell[1].decode(), int(cell[2])
         column = sum(26**i * (ord(c) - 64) for i, c in enumerate(letters[::-1])) - 1 - offset
         if line > first and column in used:
@@ -81,10 +85,10 @@ def require_calculated(
             )
 
 
-def _sheet_xml(path: Path, name: str) -> bytes:
-    """The sheet's part of an .xlsx file, or nothing for another kind of workbook."""
+def _sheet_xml(path: Path, name: str) -> tuple[bytes, bool]:
+    """The sheet's part of an .xlsx file, if it is one, and whether it asks to be recalculated."""
     if not is_zipfile(path):
-        return b""
+        return b"", False
     with ZipFile(path) as archive:
         try:
             book, links = (
@@ -94,6 +98,7 @@ def _sheet_xml(path: Path, name: str) -> bytes:
             sheet = next(s for s in book.iterfind(".//{*}sheet") if s.get("name") == name)
             link = next(value for key, value in sheet.items() if key.endswith("}id"))
             target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
-            return archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+            xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+            return xml, book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
         except (KeyError, StopIteration, ElementTree.ParseError):
-            return b""
+            return b"", False

@@ -9,7 +9,13 @@ from zipfile import ZipFile, is_zipfile
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetVisibleEnum,
+)
 
 from adaboost_bench.datasets.columns.cells import cell_text, from_objects
 from adaboost_bench.datasets.limits import BYTES_PER_CELL, require_file_size, require_memory
@@ -58,7 +64,10 @@ def _check_size(path: Path) -> None:
 
 
 def _open_sheet(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
-    return workbook.get_sheet_by_name(name, load_merged_cells=True)
+    try:
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # by the reader of .ods files
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _choose_sheet(workbook: CalamineWorkbook, request: Request) -> CalamineSheet:

@@ -1,4 +1,5 @@
 import gzip
+import re
 from decimal import Decimal
 from zipfile import ZipFile
 
@@ -20,6 +21,13 @@ KEEL = """@relation toy
 0.5, positive
 0.25, negative
 """
+MANIFEST = '<manifest xmlns="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0"/>'
+ODS = """<office:document-content
+ xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
+ xmlns:table="urn:oasis:names:tc:opendocument:xmlns:table:1.0"
+ xmlns:text="urn:oasis:names:tc:opendocument:xmlns:text:1.0"><office:body><office:spreadsheet>
+<table:table table:name="S">{}</table:table>
+</office:spreadsheet></office:body></office:document-content>"""
 
 
 def test_a_suffix_that_says_nothing_needs_the_format(write):
@@ -120,6 +128,18 @@ def test_a_formula_with_no_stored_value_is_refused_if_its_column_is_used(tmp_pat
     assert "cell B2 in column 'twice' is a formula" in refusal(path, target="y")
     assert names(load(path, target="y", drop="twice")) == ["x"]
 
+    def with_values(*values):
+        with ZipFile(path) as old, ZipFile(copy := tmp_path / "b.xlsx", "w") as new:
+            for name in old.namelist():
+                part = old.read(name)
+                for value in values:
+                    part = re.sub(rb"<v ?/>|<v></v>", b"<v>%d</v>" % value, part, count=1)
+                new.writestr(name, part)
+        return copy
+
+    assert cells(load(with_values(0, 10), target="y"), "twice") == [0, 10]
+    assert "is a formula" in refusal(with_values(0, 0), target="y")
+
 
 def test_merged_rows_in_an_opendocument_file_are_reported(tmp_path):
     def cell(text, span=1):
@@ -134,8 +154,8 @@ def test_merged_rows_in_an_opendocument_file_are_reported(tmp_path):
     body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
     with ZipFile(path := tmp_path / "a.ods", "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr("content.xml", f'<table:table table:name="S">{body}</table:table>')
+        archive.writestr("META-INF/manifest.xml", MANIFEST)
+        archive.writestr("content.xml", ODS.format(body))
     assert noticed(load(path, target="y"), "merged", ".xlsx")
 
 

@@ -80,6 +80,16 @@ def test_the_rows_of_a_header_complete_each_other(write, clean):
     assert load(path, target="y", header=2).checksum == clean.checksum
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_the_two_levels_of_names_that_pandas_writes(tmp_path, suffix):
+    levels = [("a", "size"), ("a", "kind"), ("b", "count"), ("y", "")]
+    frame = pd.DataFrame(ROWS, columns=pd.MultiIndex.from_tuples(levels))
+    (frame.to_csv if suffix == ".csv" else frame.to_excel)(path := tmp_path / f"a{suffix}")
+    assert refusal(path, target="y")
+    data = load(path, target="y", header=2)
+    assert data.X.shape == (30, 3) and "size" in names(data)[0]
+
+
 def test_orange_says_what_each_column_is(write):
     top = [
         [*NAMES, "note"],
