@@ -1,7 +1,6 @@
 """Find the columns' names among the first rows of a CSV file or a sheet."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -41,7 +40,7 @@ def read_names(head: Rows, lines: Sequence[int], request: Request) -> tuple[list
             stop += 2
         elif n_rows > 1:
             start, stop = _header_rows(head, index, n_rows, request)
-            names = _joined(names, head[start:stop])
+            names = _joined(names, head[start:stop], request)
         elif request.header is None:
             _require_one_header(names, head, stop, lines, request)
     if any(cell.strip() for row in head[:start] for cell in row):
@@ -169,13 +168,14 @@ def _header_rows(head: Rows, index: int, n_rows: int, request: Request) -> tuple
     return max(stop - n_rows, 0), stop
 
 
-def _joined(names: list[str], rows: Rows) -> list[str]:
-    """Complete a name that is blank or repeated with the header's other cells in its column."""
-    counts = Counter(names)
+def _joined(names: list[str], rows: Rows, request: Request) -> list[str]:
+    """If names are blank or repeated, as those of groups are, join each column's header cells."""
+    if all(map(str.strip, names[1:])) and len(set(names)) == len(names):
+        return names
     return [
         name
-        if name.strip() and counts[name] == 1
-        else " ".join(row[index].strip() for row in rows if index < len(row)).strip()
+        if fold(name) in request.expected_names
+        else " ".join(" ".join(row[index] for row in rows if index < len(row)).split())
         for index, name in enumerate(names)
     ]
 
