@@ -60,7 +60,7 @@ def test_the_tutorial_runs_in_order_and_does_what_it_says(cli, no_drawing):
 
     inspected, first, _, second, *_ = runs
     assert "'customer' is left out as an identifier" in inspected.out
-    assert "25 fits" in first.err
+    assert " 0 reused" in first.err
     assert " noise (p " in first.out
     assert "10 reused" in second.err
     assert "validate f1" in variables["report"].verdict
