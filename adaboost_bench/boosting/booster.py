@@ -2,21 +2,22 @@
 
 import warnings
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from math import ceil, nan
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import softmax
+from sklearn.base import is_classifier, is_regressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import accuracy_score
-from sklearn.utils import Tags, check_random_state, check_scalar
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import has_fit_parameter
 
 from adaboost_bench.boosting.algorithms.c45 import C45
+from adaboost_bench.boosting.ensemble import Ensemble
 from adaboost_bench.boosting.estimator import (
     Estimator,
     capped,
@@ -25,12 +26,13 @@ from adaboost_bench.boosting.estimator import (
     thread_count,
 )
 from adaboost_bench.boosting.inputs import Schema, Training
-from adaboost_bench.boosting.learners.display import public_model
+from adaboost_bench.boosting.learners.classifiers import ClassifierHypothesis
 from adaboost_bench.boosting.learners.recipe import LearnerRecipe
+from adaboost_bench.boosting.learners.scikit_learn_trees import settings_of
 from adaboost_bench.boosting.loop import Distribution, History, Learner, boost
 from adaboost_bench.sklearn_private import HasMethods, Interval, RealNotInt, StrOptions
 from adaboost_bench.trees.binary.learners import TreeSettings
-from adaboost_bench.trees.binary.predictor import Forest, Tree
+from adaboost_bench.trees.binary.predictor import Tree
 from adaboost_bench.trees.matrices import Matrix
 
 AUTO = StrOptions({"auto"})
@@ -46,8 +48,17 @@ _TREE_PARAMETERS = (
 )
 
 
+def _widest_lead(hypothesis: Any) -> float:
+    """The most that one model can put a class ahead of another, for each unit of its vote."""
+    if isinstance(hypothesis, Tree):
+        is_signed = hypothesis.outputs.min() < 0
+    else:
+        is_signed = not isinstance(hypothesis, ClassifierHypothesis) or hypothesis.vote is not None
+    return 2 * getattr(hypothesis, "largest_vote", 0.5) if is_signed else 1.0
+
+
 @dataclass(eq=False, repr=False)
-class Booster(Estimator):
+class Booster(Ensemble, Estimator):
     """The base of every booster. A subclass provides `_begin`.
 
     Parameters
@@ -78,20 +89,10 @@ class Booster(Estimator):
 
     Attributes
     ----------
-    estimators_ : list
-        The model of each round that was kept.
-    estimator_weights_ : ndarray
-        The vote of each.
-    estimator_errors_ : ndarray
-        The weighted error of each.
-    stop_reason_ : StopReason
-        Why there are no more rounds.
     loss_bounds_ : ndarray
         By round, the bound on the training loss that `bounded_loss_` names. NaN if none holds.
     row_weights_ : ndarray
         What each training row weighed in the end.
-    feature_importances_ : ndarray
-        Each tree's shares of its gain, averaged by vote.
     """
 
     estimator: Any = "cart"
@@ -110,8 +111,6 @@ class Booster(Estimator):
     #: The training loss that `loss_bounds_` bounds.
     _bounded_loss: ClassVar[str] = "error"
     _default_depth: ClassVar[int] = 1
-    #: The fitted arrays, besides the rounds, that predictions need.
-    _saved_arrays: ClassVar[tuple[str, ...]] = ()
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "estimator": [StrOptions({"cart", "c45"}), CLASSIFIER],
         "n_estimators": [COUNT],
@@ -150,9 +149,8 @@ class Booster(Estimator):
         learner, distribution = self._begin(training, self._recipe(training, seed))
         history = boost(learner, distribution, n_rounds)
         self._accept(history)
-        self.row_weights_ = np.zeros(training.n_given)
-        by_cell = distribution.weights.reshape(training.rows.size, -1)
-        self.row_weights_[training.rows] = by_cell.sum(axis=1)
+        rows, self.row_weights_ = training.rows[training.weights > 0], np.zeros(training.n_given)
+        self.row_weights_[rows] = shares_of(distribution.weights.reshape(rows.size, -1).sum(axis=1))
         return self._adopt(history, training.schema)
 
     def _accept(self, history: History) -> None:
@@ -166,15 +164,8 @@ class Booster(Estimator):
             )
 
     def _adopt(self, history: History, schema: Schema) -> Self:
-        self._history, hypotheses = history, history.hypotheses
-        self.__dict__.pop("estimators_", None)
-        self._forest = Forest.of(hypotheses) if isinstance(hypotheses[0], Tree) else None  # type: ignore[arg-type]
-        self.estimator_weights_ = np.array(history.votes)
-        self.estimator_errors_ = np.array(history.errors)
+        super()._adopt(history, schema)
         self.bounded_loss_ = self._bounded_loss
-        self.stop_reason_ = history.stop_reason
-        self.failed_first_round_ = history.failed_first_round
-        self._adopt_schema(schema)
         self.loss_bounds_ = np.exp(np.minimum(self._log_bounds(history), 0.0))
         return self
 
@@ -183,16 +174,6 @@ class Booster(Estimator):
         counters = (self._votes, self._decision, self._predictions)
         is_ours = all(method.__module__.startswith(f"{__package__}.") for method in counters)
         return np.cumsum(history.log_normalisers) + (0 if history.bounds_loss and is_ours else nan)
-
-    @cached_property
-    def estimators_(self) -> list[Any]:
-        check_is_fitted(self)
-        names = getattr(self, "feature_names_in_", None)
-        return [public_model(each, self._schema, names) for each in self._history.hypotheses]
-
-    @property
-    def _n_rounds(self) -> int:
-        return len(self._history.votes)
 
     def _automatic(self, training: Training) -> dict[str, Any]:
         """What each parameter that is left at "auto" means."""
@@ -212,13 +193,17 @@ class Booster(Estimator):
         depth, least, least_share, max_features, max_bins = (
             self._setting(name, training) for name in _TREE_PARAMETERS
         )
-        estimator, threads = self.estimator, thread_count(self.n_jobs)
+        estimator, threads, rng = self._weak, thread_count(self.n_jobs), check_random_state(seed)
+        per_row = 1 if self._bounded_loss == "error" else training.schema.classes.size
+        if self._mimics:
+            tree = settings_of(estimator, training.n_given * per_row, threads)
+            return LearnerRecipe("cart", tree, None, rng, mimics=True)
         if estimator == "c45":
-            n_cases = training.y.size if self._bounded_loss == "error" else training.relevant.size
+            n_cases = training.rows.size * per_row
             least = max(least, ceil(least_share * n_cases))
             estimator = C45(min_samples_leaf=least, max_depth=depth)
         tree = TreeSettings(depth, capped(least), capped(max_bins), least_share, threads)
-        return LearnerRecipe(estimator, tree, max_features, check_random_state(seed))
+        return LearnerRecipe(estimator, tree, max_features, rng)
 
     @property
     def uses_c45(self) -> bool:
@@ -235,6 +220,10 @@ class Booster(Estimator):
         for name in _TREE_PARAMETERS:
             if getattr(self, name) not in (None, "auto", 0):
                 raise ValueError(f"{name} applies to the named trees. Set it on the estimator.")
+        is_other_type = is_regressor if self._weak_type == "classifier" else is_classifier
+        if hasattr(self.estimator, "__sklearn_tags__") and is_other_type(self.estimator):
+            name = type(self.estimator).__name__
+            raise ValueError(f"{type(self).__name__} boosts a {self._weak_type}, not {name}.")
         if not (
             getattr(self, "resample", False) or has_fit_parameter(self.estimator, "sample_weight")
         ):
@@ -245,22 +234,6 @@ class Booster(Estimator):
 
     def __sklearn_tags__(self) -> Tags:
         return take_input_tags(super().__sklearn_tags__(), self.estimator)
-
-    def truncated(self, n_estimators: int) -> Self:
-        """The model that fitting for fewer rounds would have given, without `row_weights_`."""
-        check_is_fitted(self)
-        check_scalar(n_estimators, "n_estimators", Integral, min_val=1)
-        shorter = copy(self)
-        shorter.n_estimators = min(n_estimators, self.n_estimators)
-        shorter.__dict__.pop("row_weights_", None)
-        return shorter._adopt(self._history.first(n_estimators), self._schema)
-
-    @property
-    def feature_importances_(self) -> np.ndarray:
-        """Each tree's shares of its gain, averaged by vote."""
-        check_is_fitted(self)
-        each = (shares_of(one.importances(self.n_features_in_)) for one in self._history.hypotheses)
-        return shares_of(sum(map(np.multiply, each, self.estimator_weights_)))  # type: ignore[arg-type]
 
     # Predicting.
 
@@ -275,6 +248,9 @@ class Booster(Estimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """The scores as probabilities. Like all boosters', they are not calibrated."""
         return self._probabilities(self._votes(self._read_features(X)), self._n_rounds)
+
+    def predict_log_proba(self, X: Any) -> np.ndarray:
+        return np.log(self.predict_proba(X))
 
     def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
         return (self._predictions(scores, n) for n, scores in self._staged_scores(X))
@@ -299,7 +275,8 @@ class Booster(Estimator):
         return (lead - votes.max(axis=1)) / self._widest_lead()
 
     def _widest_lead(self) -> float:
-        return self.estimator_weights_.sum()
+        leads = [_widest_lead(hypothesis) for hypothesis in self._history.hypotheses]
+        return float(np.abs(self._round_weights) @ leads) or 1.0
 
     def _scores(self, X: Any) -> np.ndarray:
         return self._decision(self._votes(self._read_features(X)), self._n_rounds)
@@ -311,15 +288,13 @@ class Booster(Estimator):
     def _votes(self, X: Matrix) -> np.ndarray:
         if self._forest is None:
             return reduce(lambda _, last: last, self._staged_votes(X))
-        return self._forest.scores(X, self.estimator_weights_, self._schema.classes.size)
+        return self._forest.scores(X, self._tree_weights, self._schema.classes.size)
 
     def _staged_votes(self, X: Matrix) -> Iterator[np.ndarray]:
         """Yield one array again and again, with one more round added each time."""
         votes = np.zeros((X.shape[0], self._schema.classes.size))
         row_starts = np.arange(0, votes.size, votes.shape[1])
-        for hypothesis, weight in zip(
-            self._history.hypotheses, self.estimator_weights_, strict=True
-        ):
+        for hypothesis, weight in zip(self._history.hypotheses, self._round_weights, strict=True):
             answers = hypothesis.answers(X)
             if answers.ndim == 1:
                 votes.ravel()[row_starts + answers] += weight

@@ -13,7 +13,8 @@ def with_inherited_entries(cls: type) -> str | None:
     if not cls.__doc__:
         return None
     entries: dict[str, dict[str, str]] = {heading: {} for heading in _MERGED}
-    for each in (*(base for base in cls.__bases__ if "_parameter_constraints" in dir(base)), cls):
+    bases = [base for base in cls.__bases__ if hasattr(base, "check_parameters")]
+    for each in (*reversed(bases), cls):
         summary, sections = _sections(each.__doc__ or "")
         for heading in _MERGED:
             entries[heading] |= {k: text for text, k in _ENTRY.findall(sections.pop(heading, ""))}

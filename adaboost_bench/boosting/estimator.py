@@ -15,7 +15,10 @@ from adaboost_bench.trees.matrices import Matrix
 
 
 class Fittable(BaseEstimator):
+    """What every estimator of ours has."""
+
     _schema: Schema
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {}
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -27,6 +30,9 @@ class Fittable(BaseEstimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_schema")
+
+    def _adopt_schema(self, schema: Schema) -> None:
+        self._schema, self.n_features_in_ = schema, schema.n_features
 
 
 class Estimator(ClassifierMixin, Fittable):
@@ -43,7 +49,6 @@ class Estimator(ClassifierMixin, Fittable):
     """
 
     _takes_label_sets = False
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {}
 
     @property
     def _keeps_declared_classes(self) -> bool:
@@ -72,7 +77,7 @@ class Estimator(ClassifierMixin, Fittable):
         return training if self._keeps_declared_classes else training.with_sorted_classes()
 
     def _adopt_schema(self, schema: Schema) -> None:
-        self._schema, self.n_features_in_ = schema, schema.n_features
+        super()._adopt_schema(schema)
         self.classes_ = schema.as_shown(schema.classes)
 
     def _read_features(self, X: Any) -> Matrix:

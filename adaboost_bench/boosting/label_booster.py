@@ -13,7 +13,7 @@ from adaboost_bench.boosting.booster import AUTO, CLASSIFIER, Booster
 from adaboost_bench.boosting.cells import CellWeights, Steps
 from adaboost_bench.boosting.estimator import InnerSplitMixin
 from adaboost_bench.boosting.inputs import Training
-from adaboost_bench.boosting.learners.recipe import LearnerRecipe, Reweighting
+from adaboost_bench.boosting.learners.recipe import LearnerRecipe
 from adaboost_bench.boosting.loop import Distribution, History, Learner, StopReason
 from adaboost_bench.boosting.presets import tuned_settings
 from adaboost_bench.boosting.thresholds import best_threshold
@@ -90,7 +90,7 @@ class LabelBooster(InnerSplitMixin, Booster):
     @property
     def expands_pairs(self) -> bool:
         """Whether a fit copies each row once for every label."""
-        return self.estimator not in ("hamming", "cart")
+        return not (self.estimator in ("hamming", "cart") or self._mimics)
 
     def _distribution(self, signs: np.ndarray, weights: np.ndarray, steps: Steps) -> CellWeights:
         raise NotImplementedError
@@ -132,7 +132,7 @@ class LabelBooster(InnerSplitMixin, Booster):
         is_random = subsample < 1 or recipe.max_features is not None
         steps = Steps(self._setting("learning_rate", training), self.confidence_rated, is_random)
         return (
-            Reweighting(learner, recipe, training.X.shape[1], subsample),
+            recipe.reweighting(learner, training, subsample),
             self._distribution(signs, training.weights, steps),
         )
 

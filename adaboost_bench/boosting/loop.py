@@ -22,6 +22,7 @@ class StopReason(StrEnum):
     ERROR_TOO_LARGE = "error_too_large"
     NO_PROGRESS = "no_progress"
     EARLY_STOPPING = "early_stopping"
+    OVERFLOW = "overflow"
 
     @property
     def explanation(self) -> str:
@@ -31,6 +32,7 @@ class StopReason(StrEnum):
             "error_too_large": "A weak model's weighted error was too large to give it a vote.",
             "no_progress": "A weak model no longer lowered the training loss.",
             "early_stopping": "More rounds did not help on rows held out from training.",
+            "overflow": "The learning rate is so high that scikit-learn's weights would overflow.",
         }[self]
 
 

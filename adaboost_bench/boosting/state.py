@@ -5,7 +5,6 @@ An estimator that is not one list of rounds saves itself with two methods,
 parameters, schema and feature names are handled here.
 """
 
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -15,19 +14,18 @@ from sklearn.utils.validation import check_is_fitted
 from adaboost_bench.boosting.algorithms.c45 import C45
 from adaboost_bench.boosting.algorithms.mds import AdaBoostMDS
 from adaboost_bench.boosting.algorithms.pt5 import PT5
-from adaboost_bench.boosting.estimator import Estimator
+from adaboost_bench.boosting.estimator import Estimator, Fittable
 from adaboost_bench.boosting.inputs import Schema
-from adaboost_bench.boosting.learners.classifiers import ClassifierHypothesis
-from adaboost_bench.boosting.loop import History, Hypothesis, StopReason
-from adaboost_bench.trees.binary.predictor import NODE, Tree
+from adaboost_bench.boosting.learners.scikit_learn_trees import DEFAULT_TREES, changed_settings
+from adaboost_bench.boosting.saved_rounds import (
+    Arrays,
+    Header,
+    arrays_of,
+    checked,
+    export_rounds,
+    restore_rounds,
+)
 from adaboost_bench.trees.c45 import C45Tree, ValueCounts
-
-Header = dict[str, Any]
-Arrays = dict[str, np.ndarray]
-
-_NODE_FIELDS = list(NODE.names or ())
-_C45_FIELDS = [field.name for field in fields(C45Tree)]
-_ROUND_FIELDS = ["votes", "errors", "log_normalisers"]
 
 
 def export_state(estimator: Any) -> tuple[Header, Arrays]:
@@ -41,12 +39,13 @@ def export_state(estimator: Any) -> tuple[Header, Arrays]:
     elif isinstance(estimator, PT5):
         header["fitted"], arrays = export_state(estimator.estimator_)
     elif isinstance(estimator, C45):
-        arrays = _arrays_of(estimator.tree_)
+        arrays = arrays_of(estimator.tree_)
     else:
-        arrays = _export_rounds(estimator._history, header)
+        rounds, arrays = export_rounds(estimator._history)
+        header |= rounds
         arrays |= {name: getattr(estimator, name) for name in estimator._saved_arrays}
     if isinstance(estimator, AdaBoostMDS):
-        arrays |= _arrays_of(estimator.value_counts_)
+        arrays |= arrays_of(estimator.value_counts_)
     return header, arrays
 
 
@@ -74,14 +73,15 @@ def _restore(header: Header, arrays: Arrays) -> Any:
         estimator._adopt_schema(schema)
         return estimator
     if isinstance(estimator, C45):
-        return estimator._adopt(_checked(C45Tree, arrays, schema), schema)
+        return estimator._adopt(checked(C45Tree, arrays, schema), schema)
     if isinstance(estimator, AdaBoostMDS):
-        estimator.value_counts_ = _checked(ValueCounts, arrays, schema)
+        estimator.value_counts_ = checked(ValueCounts, arrays, schema)
     for name in estimator._saved_arrays:
         setattr(estimator, name, arrays[name])
-    estimator._adopt(_restore_rounds(header, arrays, schema), schema)
+    estimator._adopt(restore_rounds(header, arrays, schema), schema)
     # Whatever else does not fit together shows here, and not in the user's first prediction.
-    estimator._logits(estimator._decision(estimator._votes(np.zeros((1, schema.n_features))), 1))
+    if isinstance(estimator, Estimator):
+        estimator._probabilities(estimator._votes(np.zeros((1, schema.n_features))), 1)
     return estimator
 
 
@@ -93,7 +93,7 @@ def _upgraded(header: Header, arrays: Arrays) -> tuple[Header, Arrays]:
     return header, arrays | {"_centres": arrays["thresholds_"]}
 
 
-def _our_classes(base: Any = Estimator) -> dict[str, Any]:
+def _our_classes(base: Any = Fittable) -> dict[str, Any]:
     found = {base.__name__: base} if base.__module__.startswith(f"{__package__}.") else {}
     for subclass in base.__subclasses__():
         found |= _our_classes(subclass)
@@ -111,6 +111,9 @@ def _describe(estimator: Any) -> Header:
 def _plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {"items": [[_plain(key), _plain(item)] for key, item in value.items()]}
+    if type(value) in DEFAULT_TREES:  # Without its defaults, which another release may not have.
+        changed = {key: _plain(item) for key, item in changed_settings(value).items()}
+        return {"class": type(value).__name__, "parameters": changed}
     if hasattr(value, "fit"):
         return _describe(value)
     if isinstance(value, np.random.RandomState):
@@ -124,7 +127,8 @@ def _build(value: Any) -> Any:
     if "items" in value:
         return dict(value["items"])
     parameters = {key: _build(item) for key, item in value["parameters"].items()}
-    return _our_classes()[value["class"]](**parameters)
+    classes = _our_classes() | {kind.__name__: kind for kind in DEFAULT_TREES}
+    return classes[value["class"]](**parameters)
 
 
 def _export_values(values: Any) -> Header:
@@ -171,64 +175,3 @@ def _restore_schema(saved: Header) -> Schema:
     label_dtype = label_dtype and _small_dtype(label_dtype).name
     shown = None if saved.get("shown") is None else np.array(saved["shown"], np.int64)
     return Schema(len(columns), categories, classes, label_dtype, shown)
-
-
-def _arrays_of(part: Any) -> Arrays:
-    return {field.name: getattr(part, field.name) for field in fields(part)}
-
-
-def _checked(kind: Any, arrays: Arrays, schema: Schema) -> Any:
-    part = kind(**{field.name: arrays[field.name] for field in fields(kind)})
-    part.check(schema.n_features, schema.n_values, schema.classes.size)
-    return part
-
-
-def _export_rounds(history: History, header: Header) -> Arrays:
-    """All trees' nodes stand end to end, in one array per field."""
-    hypotheses: list[Any] = history.hypotheses
-    first = hypotheses[0]
-    if isinstance(first, Tree):
-        header["trees"] = {"kind": "binary", "n_pair_labels": first.n_pair_labels}
-        trees = [
-            {name: tree.nodes[name] for name in _NODE_FIELDS} | {"outputs": tree.outputs}
-            for tree in hypotheses
-        ]
-    elif isinstance(first.model, C45Tree):
-        header["trees"] = {"kind": "c45", "reading": first.reading, "smoothing": first.smoothing}
-        trees = [_arrays_of(hypothesis.model) for hypothesis in hypotheses]
-    else:
-        raise ValueError('only boosters over "cart", "hamming" or C4.5 trees can be saved')
-    header |= {"stop_reason": history.stop_reason.value, "bounds_loss": history.bounds_loss}
-    arrays = {name: np.concatenate([tree[name] for tree in trees]) for name in trees[0]}
-    arrays["tree_sizes"] = np.array([tree["feature"].size for tree in trees])
-    return arrays | {name: np.array(getattr(history, name)) for name in _ROUND_FIELDS}
-
-
-def _restore_rounds(header: Header, arrays: Arrays, schema: Schema) -> History:
-    trees, sizes = header["trees"], arrays["tree_sizes"]
-    restore, names = {
-        "binary": (_restore_tree, [*_NODE_FIELDS, "outputs"]),
-        "c45": (_restore_c45, _C45_FIELDS),
-    }[trees["kind"]]
-    parts = zip(*(np.split(arrays[name], sizes.cumsum()[:-1]) for name in names), strict=True)
-    hypotheses = [restore(dict(zip(names, part, strict=True)), trees, schema) for part in parts]
-    rounds = [arrays[name].astype(float).reshape(sizes.size).tolist() for name in _ROUND_FIELDS]
-    ending = StopReason(header["stop_reason"]), bool(header.get("bounds_loss", True))
-    return History(hypotheses, *rounds, *ending)  # type: ignore[call-arg]
-
-
-def _restore_tree(arrays: Arrays, kind: Header, schema: Schema) -> Hypothesis:
-    nodes = np.empty(len(arrays["outputs"]), NODE)
-    for name in _NODE_FIELDS:
-        nodes[name] = arrays[name]
-    outputs, depth = np.ascontiguousarray(arrays["outputs"]), int(nodes["depth"].max())
-    tree = Tree(nodes, outputs, depth, int(kind["n_pair_labels"]))
-    tree.check(schema.n_features, schema.classes.size)
-    return tree
-
-
-def _restore_c45(arrays: Arrays, kind: Header, schema: Schema) -> Hypothesis:
-    tree = _checked(C45Tree, arrays, schema.of_pairs() if kind["reading"] == "pairs" else schema)
-    if kind["reading"] not in ("classes", "probabilities", "pairs"):
-        raise ValueError(f"{kind['reading']!r} is not a way to read a tree")
-    return ClassifierHypothesis(tree, kind["reading"], schema.classes.size, kind["smoothing"])

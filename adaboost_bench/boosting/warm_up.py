@@ -19,17 +19,17 @@ def needs_compiling(estimator: Any) -> bool:
     if getattr(estimator, "uses_c45", False):
         return not is_cached(grow_c45)
     parameters = estimator.get_params(deep=False)
-    if not isinstance(parameters["estimator"], str):
+    if not (isinstance(parameters["estimator"], str) or getattr(estimator, "_mimics", False)):
         return False
     # The grower is compiled apart for one thread, when its last argument is None, and for more.
     return not is_cached(
-        grow, types.int64 if thread_count(parameters["n_jobs"]) > 1 else types.none
+        grow, types.int64 if thread_count(parameters.get("n_jobs")) > 1 else types.none
     )
 
 
 def compile_for(estimator: Any) -> None:
     """Fit and use a small model of the same kind. Only these parameters choose among kernels."""
-    choices = {"estimator", "resample", "relevance", "n_jobs"}
+    choices = {"estimator", "resample", "relevance", "confidence_rated", "n_jobs"}
     given = estimator.get_params(deep=False)
     toy = type(estimator)(**{name: given[name] for name in choices & given.keys()})
     if "n_estimators" in given:

@@ -19,15 +19,22 @@ from adaboost_bench import (
     C45,
     PT5,
     AdaBoost,
+    AdaBoostClassifier,
     AdaBoostM1,
     AdaBoostM2,
     AdaBoostMDS,
     AdaBoostMH,
     AdaBoostMR,
+    AdaBoostRegressor,
     AdaBoostSAMME,
+    GentleBoost,
+    LogitBoost,
+    RealAdaBoost,
+    RUSBoost,
 )
 
 MANY_CLASS = [AdaBoostM1, AdaBoostM2, AdaBoostSAMME, AdaBoostMH, AdaBoostMR, AdaBoostMDS]
+MANY_CLASS += [RealAdaBoost, GentleBoost, LogitBoost, RUSBoost]
 BOOSTERS = [AdaBoost, *MANY_CLASS]
 # Leaf sizes, bins and smoothing count rows, and a row of weight 2 is one where a copy makes two.
 COUNTS_ROWS = {f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")}
@@ -36,7 +43,14 @@ COUNTS_ROWS = {f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("d
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "estimator",
-    [*(booster(n_estimators=10) for booster in BOOSTERS), C45(), PT5(LogisticRegression())],
+    [
+        *(
+            booster(n_estimators=10)
+            for booster in [*BOOSTERS, AdaBoostClassifier, AdaBoostRegressor]
+        ),
+        C45(),
+        PT5(LogisticRegression()),
+    ],
     ids=lambda estimator: type(estimator).__name__,
 )
 def test_scikit_learns_checks(estimator):

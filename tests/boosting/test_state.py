@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from adaboost_bench import (
     C45,
@@ -15,6 +16,10 @@ from adaboost_bench import (
     AdaBoostMH,
     AdaBoostMR,
     AdaBoostSAMME,
+    GentleBoost,
+    LogitBoost,
+    RealAdaBoost,
+    RUSBoost,
     load,
     save,
 )
@@ -34,6 +39,11 @@ MODELS = [
     AdaBoostMR("cart", **FEW),
     C45(),
     PT5(C45()),
+    RealAdaBoost(**FEW),
+    RealAdaBoost("c45", **FEW),
+    GentleBoost(**FEW),
+    LogitBoost(DecisionTreeRegressor(max_depth=2), **FEW),
+    RUSBoost(DecisionTreeClassifier(max_depth=2), **FEW),
 ]
 
 

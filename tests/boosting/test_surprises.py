@@ -16,7 +16,7 @@ import adaboost_bench
 from adaboost_bench import C45, PT5, AdaBoost, AdaBoostM1, AdaBoostMH, AdaBoostMR
 from adaboost_bench.boosting import export_state, restore_state
 from adaboost_bench.boosting.booster import Booster
-from adaboost_bench.boosting.learners.recipe import LearnerRecipe, Reweighting
+from adaboost_bench.boosting.learners.sampling import Reweighting
 from adaboost_bench.boosting.rows import RowWeights
 from adaboost_bench.boosting.thresholds import best_threshold
 from tests.boosting.test_conventions import BOOSTERS, mixed_frame
@@ -172,7 +172,7 @@ def test_subsample_gives_each_tree_that_share_of_the_rows():
             return weights, None
 
     weights = np.random.default_rng(0).dirichlet(np.ones(8000)).reshape(-1, 2)
-    sampler = Reweighting(Spy(), LearnerRecipe("", None, None, np.random.RandomState(0)), 1, 0.3)
+    sampler = Reweighting(Spy(), lambda: None, np.random.RandomState(0), 0.3)
     first, second = (sampler.fit(weights)[0] for _ in range(2))
     is_in = first[:, 0] > 1e-20
     assert is_in.mean() == pytest.approx(0.3, abs=0.03)

@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 
 from adaboost_bench.boosting.booster import Booster
 from adaboost_bench.boosting.inputs import Training
-from adaboost_bench.boosting.learners.recipe import LearnerRecipe, Resampling
+from adaboost_bench.boosting.learners.recipe import LearnerRecipe
+from adaboost_bench.boosting.learners.sampling import Resampling
 from adaboost_bench.boosting.loop import Distribution, Learner
 from adaboost_bench.boosting.rows import RowWeights
 
@@ -39,5 +40,8 @@ class AdaBoostM1(Booster):
         return self.uses_c45
 
     def _begin(self, training: Training, recipe: LearnerRecipe) -> tuple[Learner, Distribution]:
-        learner = Resampling(recipe, training) if self.resample else recipe.row_learner(training)
-        return learner, RowWeights(training, self._setting("learning_rate", training))
+        weights = RowWeights(training, self._setting("learning_rate", training))
+        if not self.resample:
+            return recipe.row_learner(training), weights
+        learner, draw = recipe.class_learner(training), recipe.feature_draw(training)
+        return Resampling(learner, draw, recipe.rng, training.y), weights

@@ -10,13 +10,13 @@ from adaboost_bench.boosting.algorithms.mr import RankingWeights
 from adaboost_bench.boosting.booster import CLASSIFIER, Booster
 from adaboost_bench.boosting.cells import Steps
 from adaboost_bench.boosting.inputs import Training
-from adaboost_bench.boosting.learners.recipe import LearnerRecipe, Reweighting
+from adaboost_bench.boosting.learners.recipe import LearnerRecipe
 from adaboost_bench.boosting.loop import Distribution, History, Hypothesis, Learner
 from adaboost_bench.sklearn_private import StrOptions
 from adaboost_bench.trees.binary.learners import LeafVotes
 
 
-class _PseudoLossWeights(RankingWeights):
+class PseudoLossWeights(RankingWeights):
     """M2 is MR on one label per row, with 2h - 1 for h and votes twice the size."""
 
     bounds_loss = True
@@ -49,8 +49,16 @@ class _Plausibilities:
         return replace(tree, outputs=outputs), answers._replace(outputs=outputs)
 
 
+class PseudoLossBooster(Booster):
+    """The base of the boosters whose weights are `PseudoLossWeights`."""
+
+    def _log_bounds(self, history: History) -> np.ndarray:
+        # A wrong row has at least one of its k - 1 pairs out of order.
+        return super()._log_bounds(history) + log(self._schema.classes.size - 1)
+
+
 @dataclass(eq=False, repr=False)
-class AdaBoostM2(Booster):
+class AdaBoostM2(PseudoLossBooster):
     """AdaBoost.M2, for one class per row. It weighs pairs of a row and a wrong class l:
 
         e = 1/2 sum D(i,l) (1 - h(x_i,y_i) + h(x_i,l))        beta = e / (1 - e)
@@ -81,10 +89,6 @@ class AdaBoostM2(Booster):
             learner = recipe.class_learner(training, probabilities=True)
         steps = Steps(self._setting("learning_rate", training))
         return (
-            Reweighting(_Plausibilities(learner, is_hamming), recipe, training.X.shape[1]),
-            _PseudoLossWeights(signs, training.weights, steps),
+            recipe.reweighting(_Plausibilities(learner, is_hamming), training),
+            PseudoLossWeights(signs, training.weights, steps),
         )
-
-    def _log_bounds(self, history: History) -> np.ndarray:
-        # A wrong row has at least one of its k - 1 pairs out of order.
-        return super()._log_bounds(history) + log(self._schema.classes.size - 1)

@@ -105,7 +105,7 @@ class AdaBoostMDS(AdaBoostM1):
 
     def _tally(self, found: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         n_rows, n_classes = len(found), self._schema.classes.size
-        weights = self._select(found) * self.estimator_weights_[: found.shape[1]]
+        weights = self._select(found) * self._round_weights[: found.shape[1]]
         cells = predicted + n_classes * np.arange(n_rows)[:, None]
         return np.bincount(cells.ravel(), weights.ravel(), n_rows * n_classes).reshape(n_rows, -1)
 

@@ -13,7 +13,7 @@ from adaboost_bench.boosting.loop import Distribution, History, Learner, StopRea
 from adaboost_bench.boosting.rows import RowWeights
 
 
-class _SammeWeights(RowWeights):
+class SammeWeights(RowWeights):
     bounds_loss = keeps_perfect = True
     least_weight = float(np.finfo(np.float64).eps)
 
@@ -29,6 +29,10 @@ class _SammeWeights(RowWeights):
             return StopReason.PERFECT_FIT
         # Rounding must not pass off a model that is just as good as chance as a better one.
         return StopReason.ERROR_TOO_LARGE if error >= 1 - 1 / self.n_classes - 1e-14 else None
+
+
+def samme_scores(votes: np.ndarray, round_weights: list[float], n_classes: int) -> np.ndarray:
+    return (n_classes * (votes / sum(round_weights)) - 1) / (n_classes - 1)
 
 
 @dataclass(eq=False, repr=False)
@@ -49,7 +53,7 @@ class AdaBoostSAMME(Booster):
         rate, n_classes = self._setting("learning_rate", training), int(self.is_present_.sum())
         # scikit-learn's weights add up to 1, which matters to a classifier with a penalty.
         learner = recipe.row_learner(training, total_weight=1.0)
-        return learner, _SammeWeights(training, rate, n_classes)
+        return learner, SammeWeights(training, rate, n_classes)
 
     def _accept(self, history: History) -> None:
         if history.failed_first_round:
@@ -59,8 +63,7 @@ class AdaBoostSAMME(Booster):
             )
 
     def _decision(self, votes: np.ndarray, n_rounds: int) -> np.ndarray:
-        k = self.is_present_.sum()
-        return (k * (votes / sum(self._history.votes[:n_rounds])) - 1) / (k - 1)
+        return samme_scores(votes, self._history.votes[:n_rounds], self.is_present_.sum())
 
     def _logits(self, scores: np.ndarray) -> np.ndarray:
         return np.where(self.is_present_, scores / (self.is_present_.sum() - 1), -np.inf)

@@ -1,5 +1,6 @@
 """Weak learners made of ordinary classifiers: C4.5, or any that follows scikit-learn."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -14,6 +15,8 @@ from adaboost_bench.trees.c45 import C45Tree
 from adaboost_bench.trees.matrices import Matrix, by_chunks, dense, expand_pairs
 
 Reading = Literal["classes", "probabilities", "pairs"]
+#: Turns (n, n_classes) probabilities into votes of the same shape.
+VoteRule = Callable[[np.ndarray], np.ndarray]
 
 # A foreign classifier's probabilities may be 0 or 1, and say nothing of the weight behind them.
 PROBABILITY_SMOOTHING = 0.01
@@ -46,21 +49,29 @@ class Foreign:
 
 @dataclass(frozen=True, eq=False)
 class ClassifierHypothesis:
-    """A classifier, and how its output is read. Over pairs, a `smoothing` makes votes real."""
+    """A classifier, and how its output is read. Over pairs, a `smoothing` makes votes real.
+
+    `vote`, if given, is applied to the probabilities.
+    """
 
     model: C45Tree | Foreign
     reading: Reading
     n_labels: int
     smoothing: float | None
+    vote: VoteRule | None = None
 
     @property
     def largest_vote(self) -> float:
+        if self.vote is not None:
+            return float(np.abs(self.vote(np.eye(self.n_labels))).max())
         if self.smoothing is None:
             return 1.0
         most = 1.0 if isinstance(self.model, Foreign) else self.model.class_weights.max()
         return 0.5 * float(np.log1p(most / self.smoothing))
 
     def answers(self, X: Matrix) -> np.ndarray:
+        if isinstance(self.model, Foreign) and self.reading != "pairs":
+            return self._answers(X)
         copies = self.n_labels if self.reading == "pairs" else 1
         return by_chunks(self._answers, X, copies, keep_sparse=isinstance(self.model, Foreign))
 
@@ -68,7 +79,8 @@ class ClassifierHypothesis:
         if self.reading == "classes":
             return self.model.predict(X)
         if self.reading == "probabilities":
-            return self.model.probabilities(X)
+            probabilities = self.model.probabilities(X)
+            return probabilities if self.vote is None else self.vote(probabilities)
         pairs = expand_pairs(X, self.n_labels)
         if self.smoothing is None:
             votes = 2.0 * self.model.predict(pairs) - 1.0
@@ -96,7 +108,9 @@ class ClassifierLearner:
         *,
         smoothing: float | None = None,
         total_weight: float | None = None,
+        vote: VoteRule | None = None,
     ) -> None:
+        self.vote = vote
         self.classifier, self.reading, self.rng = classifier, reading, rng
         is_c45 = isinstance(classifier, C45)
         self.X = dense(training.X) if is_c45 else training.X
@@ -114,7 +128,7 @@ class ClassifierLearner:
     ) -> tuple[ClassifierHypothesis, np.ndarray]:
         cases, root = weights.ravel() * self.total_weight, None
         if self.c45 is None:
-            return self._read(self._fit_foreign(slice(None), sample_weight=cases))
+            return self._read(self._fit_foreign(None, sample_weight=cases))
         if self.reading == "pairs":
             label_feature = self.X.shape[1]
             features = None if features is None else np.append(features, label_feature)
@@ -124,24 +138,33 @@ class ClassifierLearner:
         return self._read(self.c45.fit(cases, features=features, root_feature=root))
 
     def fit_sample(
-        self, rows: np.ndarray, features: np.ndarray | None
+        self, rows: np.ndarray, features: np.ndarray | None, weights: np.ndarray | None = None
     ) -> tuple[ClassifierHypothesis, np.ndarray]:
-        """Fit to these rows, which may repeat, with no weights. Answer for all rows."""
-        if self.c45 is None:
-            return self._read(self._fit_foreign(rows))
-        return self._read(self.c45.fit(np.ones(rows.size), rows=rows, features=features))
+        """Fit to these rows, which may repeat and may have a weight each. Answer for all rows."""
+        cases = np.ones(rows.size) if weights is None else weights / weights.mean()
+        if self.c45 is not None:
+            return self._read(self.c45.fit(cases, rows=rows, features=features))
+        weighted = {} if weights is None else {"sample_weight": cases}
+        return self._read(self._fit_foreign(rows, **weighted))
 
-    def _fit_foreign(self, rows: np.ndarray | slice, **weights: np.ndarray) -> Foreign:
-        estimator, classes = clone(self.classifier), self.training.schema.classes
-        # Seeds are drawn as scikit-learn's ensembles draw them, so that SAMME can equal theirs.
-        seeded = [key for key in sorted(estimator.get_params()) if key.endswith("random_state")]
-        estimator.set_params(**{key: self.rng.randint(np.iinfo(np.int32).max) for key in seeded})
-        estimator.fit(self.training.X[rows], classes[self.training.y[rows]], **weights)
+    def _fit_foreign(self, rows: np.ndarray | None, **weights: np.ndarray) -> Foreign:
+        X, y, classes = self.training.X, self.training.y, self.training.schema.classes
+        X, y = (X, y) if rows is None else (X[rows], y[rows])
+        estimator = seeded_clone(self.classifier, self.rng)
+        estimator.fit(X, classes[y], **weights)
         return Foreign(estimator, pd.Index(classes))
 
     def _read(self, model: C45Tree | Foreign) -> tuple[ClassifierHypothesis, np.ndarray]:
-        hypothesis = ClassifierHypothesis(model, self.reading, self.n_labels, self.smoothing)
+        reading = self.reading, self.n_labels, self.smoothing, self.vote
+        hypothesis = ClassifierHypothesis(model, *reading)
         return hypothesis, hypothesis.answers(self.X)
+
+
+def seeded_clone(estimator: Any, rng: np.random.RandomState) -> Any:
+    """Seeds are drawn as scikit-learn's ensembles draw them, so that results can equal theirs."""
+    copy = clone(estimator)
+    keys = sorted(key for key in copy.get_params() if key.rpartition("__")[2] == "random_state")
+    return copy.set_params(**{key: rng.randint(np.iinfo(np.int32).max) for key in keys})
 
 
 def _pairs_of(training: Training) -> Training:

@@ -9,6 +9,8 @@ from adaboost_bench.boosting.algorithms.c45 import C45
 from adaboost_bench.boosting.estimator import shares_of
 from adaboost_bench.boosting.inputs import Schema
 from adaboost_bench.boosting.learners.classifiers import ClassifierHypothesis, Foreign
+from adaboost_bench.boosting.learners.regressors import ForeignRegressor, ModelPerClass
+from adaboost_bench.boosting.learners.scikit_learn_trees import DetailedTree, as_scikit_learn
 from adaboost_bench.boosting.loop import Hypothesis
 from adaboost_bench.trees.c45 import C45Tree
 
@@ -92,7 +94,17 @@ def _outcomes(
     return sides
 
 
-def public_model(hypothesis: Hypothesis, schema: Schema, names: np.ndarray | None) -> Any:
+def public_model(
+    hypothesis: Hypothesis, schema: Schema, names: np.ndarray | None, given: Any
+) -> Any:
+    """`given` is the booster's weak learner."""
+    if isinstance(hypothesis, ModelPerClass):
+        each = [public_model(model, schema, names, given) for model in hypothesis.models]
+        return each if len(each) > 1 else each[0]
+    if isinstance(hypothesis, DetailedTree):
+        return as_scikit_learn(hypothesis, given, schema)
+    if isinstance(hypothesis, ForeignRegressor):
+        return hypothesis.estimator
     if not isinstance(hypothesis, ClassifierHypothesis):
         return WeakModel(hypothesis, hypothesis, schema, names)
     if isinstance(hypothesis.model, Foreign):

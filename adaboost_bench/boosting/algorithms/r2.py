@@ -1,0 +1,119 @@
+"""AdaBoost.R2 (Drucker 1997), for regression, with scikit-learn's use of the random stream."""
+
+from math import log
+
+import numpy as np
+
+from adaboost_bench.boosting.inputs import Training
+from adaboost_bench.boosting.learners.classifiers import seeded_clone
+from adaboost_bench.boosting.learners.recipe import LearnerRecipe
+from adaboost_bench.boosting.learners.regressors import ForeignRegressor
+from adaboost_bench.boosting.learners.scikit_learn_trees import MOST_SEED
+from adaboost_bench.boosting.loop import Distribution, Hypothesis, StopReason
+from adaboost_bench.sklearn_private import safe_indexing
+from adaboost_bench.trees.jit.compiling import kernel
+
+EPSILON = float(np.finfo(np.float64).eps)
+
+
+class R2Weights(Distribution):
+    """A row's loss L is its error over the largest, as it is, squared, or as 1 - exp(-L)."""
+
+    keeps_perfect = True
+
+    def __init__(self, training: Training, learning_rate: float, loss: str) -> None:
+        self.targets, self.learning_rate, self.loss = training.y, learning_rate, loss
+        self.weights = np.maximum(training.weights / training.weights.sum(), EPSILON)
+
+    def error(self, answers: np.ndarray) -> float:
+        losses = np.abs(answers - self.targets)
+        losses /= losses.max() or 1.0
+        if self.loss == "square":
+            losses *= losses
+        elif self.loss == "exponential":
+            losses = 1 - np.exp(-losses)
+        self.losses = losses
+        return float(self.weights @ losses)
+
+    def stop_reason(self, error: float) -> StopReason | None:
+        if error <= 0:
+            return StopReason.PERFECT_FIT
+        return StopReason.ERROR_TOO_LARGE if error >= 0.5 else None
+
+    def update(self, answers: np.ndarray, error: float) -> tuple[float, float]:
+        vote, steps = self.learning_rate * log((1 - error) / error), self.losses
+        steps -= steps.max()  # Only ratios matter, and the largest factor is then 1.
+        steps *= vote
+        self.weights *= np.exp(steps, out=steps)
+        self.weights *= 1 / self.weights.sum()
+        np.maximum(self.weights, EPSILON, out=self.weights)
+        return vote, 0.0
+
+
+class Bootstrap:
+    """Fits each model to as many rows as were given, drawn by weight."""
+
+    def __init__(self, training: Training, recipe: LearnerRecipe) -> None:
+        self.training, self.recipe, self.ones = training, recipe, np.ones(training.y.size)
+        self.trees = (
+            recipe.regression_learner(training, is_detailed=True) if recipe.mimics else None
+        )
+        self.cdf, self.guide = np.empty(training.y.size), np.empty(training.y.size + 1, np.int64)
+        self.rows, self.counts = np.empty(training.n_given, np.int64), np.empty_like(training.rows)
+
+    def fit(self, weights: np.ndarray) -> tuple[Hypothesis, np.ndarray]:
+        X, y, rng = self.training.X, self.training.y, self.recipe.rng
+        if self.trees is not None:
+            seed = rng.randint(MOST_SEED)
+            self._draw(weights)
+            return self.trees.fit(y, self.ones, None, self.counts, seed=seed)
+        model = ForeignRegressor(seeded_clone(self.recipe.estimator, rng))
+        self._draw(weights)
+        model.estimator.fit(safe_indexing(X, self.rows), y[self.rows])
+        return model, model.answers(X)[:, 0]
+
+    def _draw(self, weights: np.ndarray) -> None:
+        uniform = self.recipe.rng.random_sample(self.rows.size)
+        draw_by_weight(weights, uniform, self.cdf, self.guide, self.rows, self.counts)
+
+
+@kernel
+def draw_by_weight(
+    weights: np.ndarray,
+    uniform: np.ndarray,
+    cdf: np.ndarray,
+    guide: np.ndarray,
+    rows: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """Write the rows that `RandomState.choice` makes of these numbers, and how often each is drawn.
+
+    It finds each by binary search. A guide table (Chen and Asau 1974) does so in constant time:
+    `guide[b]` is the number of rows whose cumulative weight ends before the b-th of n equal parts.
+    """
+    n_rows, total = weights.size, 0.0
+    for row in range(n_rows):
+        total += weights[row]
+        cdf[row], counts[row], guide[row] = total, 0, 0
+    guide[n_rows] = 0
+    for row in range(n_rows):
+        cdf[row] /= total
+        guide[min(int(cdf[row] * n_rows) + 1, n_rows)] = row + 1
+    for part in range(1, n_rows):
+        guide[part] = max(guide[part], guide[part - 1])
+    for draw in range(uniform.size):
+        value = uniform[draw]
+        row = guide[min(int(value * n_rows), n_rows - 1)]
+        row += cdf[row] <= value  # Most searches take at most two steps, and these do not branch.
+        row += cdf[row] <= value
+        while cdf[row] <= value:
+            row += 1
+        rows[draw] = row
+        counts[row] += 1
+
+
+def weighted_medians(predictions: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    """For each row of (n_rows, n_models), the least prediction with half the votes at or below."""
+    order, rows = predictions.argsort(axis=1), np.arange(len(predictions))
+    below = votes[order].cumsum(axis=1)
+    return predictions[rows, order[rows, (below >= 0.5 * below[:, -1:]).argmax(axis=1)]]

@@ -1,0 +1,90 @@
+"""RUSBoost (Seiffert, Khoshgoftaar, Van Hulse and Napolitano 2010), for rare classes."""
+
+from dataclasses import KW_ONLY, dataclass
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+
+from adaboost_bench.boosting.algorithms.m2 import PseudoLossBooster, PseudoLossWeights
+from adaboost_bench.boosting.booster import AUTO, Booster
+from adaboost_bench.boosting.cells import Steps
+from adaboost_bench.boosting.inputs import Training
+from adaboost_bench.boosting.learners.classifiers import ClassifierLearner
+from adaboost_bench.boosting.learners.recipe import LearnerRecipe
+from adaboost_bench.boosting.loop import (
+    ERROR_TOLERANCE,
+    Distribution,
+    Hypothesis,
+    Learner,
+    StopReason,
+)
+from adaboost_bench.sklearn_private import Interval
+from adaboost_bench.trees.binary.learners import LeafVotes
+
+
+class _Undersampling:
+    """Fits each model to all rows of the rarest class and a fresh draw from each other class."""
+
+    def __init__(self, training: Training, recipe: LearnerRecipe, ratio: float) -> None:
+        self.learner = recipe.class_learner(training, probabilities=True)
+        self.draw_features = recipe.feature_draw(training)
+        self.rng = np.random.default_rng(recipe.rng.randint(2**31 - 1))
+        members = [np.flatnonzero(column) for column in training.relevant.T if column.any()]
+        self.n_drawn = int(min(min(rows.size for rows in members) / ratio, training.y.size))
+        self.large = [rows for rows in members if rows.size > self.n_drawn]
+        self.always = np.ones(training.y.size, np.int64)
+        for rows in self.large:
+            self.always[rows] = 0
+        self.ones = np.ones(training.schema.classes.size)
+
+    def fit(self, weights: np.ndarray) -> tuple[Hypothesis, Any]:
+        counts, by_row = self.always.copy(), weights @ self.ones
+        for rows in self.large:
+            counts[rows[self.rng.choice(rows.size, self.n_drawn, False, shuffle=False)]] = 1
+        if isinstance(self.learner, ClassifierLearner):
+            drawn = np.flatnonzero(counts)
+            return self.learner.fit_sample(drawn, self.draw_features(), by_row[drawn])
+        tree, _ = self.learner.fit(by_row, self.draw_features(), counts)
+        return tree, LeafVotes(tree.outputs, self.learner.leaf_of)
+
+
+class _RusWeights(PseudoLossWeights):
+    bounds_loss = True
+
+    def stop_reason(self, error: float) -> StopReason | None:
+        if error < ERROR_TOLERANCE:
+            return StopReason.PERFECT_FIT
+        return StopReason.ERROR_TOO_LARGE if error > 1 - ERROR_TOLERANCE else None
+
+
+@dataclass(eq=False, repr=False)
+class RUSBoost(PseudoLossBooster):
+    """RUSBoost: AdaBoost.M2 whose every model sees a random undersample of the common classes.
+
+    The model h is fitted to the rows drawn, with their weights, and gives class probabilities.
+    Its pseudo-loss e, its vote ln((1 - e) / e) and the update use all rows, as in AdaBoostM2. As in
+    the paper, a draw with e > 1/2 gets a negative vote and does not end the boosting. By default
+    it boosts 50 stumps.
+
+    Parameters
+    ----------
+    sampling_strategy : float or "auto"
+        The rows of the rarest class, as a share of those drawn from each other class. "auto" is 1.
+    """
+
+    _: KW_ONLY
+    sampling_strategy: float | str = "auto"
+
+    _parameter_constraints: ClassVar[dict] = Booster._parameter_constraints | {
+        "sampling_strategy": [Interval(Real, 0, 1, closed="right"), AUTO]
+    }
+
+    def _automatic(self, training: Training) -> dict[str, Any]:
+        return super()._automatic(training) | {"sampling_strategy": 1.0}
+
+    def _begin(self, training: Training, recipe: LearnerRecipe) -> tuple[Learner, Distribution]:
+        learner = _Undersampling(training, recipe, self._setting("sampling_strategy", training))
+        signs = np.where(training.relevant, 1.0, -1.0)
+        steps = Steps(self._setting("learning_rate", training))
+        return learner, _RusWeights(signs, training.weights, steps)

@@ -1,0 +1,104 @@
+"""What the two classes share: scikit-learn's checks of the input, and its fitted attributes."""
+
+from collections.abc import Iterator
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import MetaEstimatorMixin, is_regressor
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from adaboost_bench.boosting.ensemble import Ensemble
+from adaboost_bench.boosting.inputs import Schema, Training
+from adaboost_bench.sklearn_private import HasMethods, Interval, check_sample_weight
+
+
+class DropIn(MetaEstimatorMixin, Ensemble):
+    """The base of AdaBoostClassifier and AdaBoostRegressor.
+
+    Attributes
+    ----------
+    estimator_ : estimator
+        `estimator`, or the default tree.
+    estimators_ : list
+        The fitted scikit-learn estimator of each round. Trees are built when first asked for.
+    estimator_weights_ : ndarray of shape (n_estimators,)
+        The vote of each, and 0 for the rounds that were not run.
+    estimator_errors_ : ndarray of shape (n_estimators,)
+        The weighted error of each, and 1 for the rounds that were not run.
+    """
+
+    _default_tree: ClassVar[Any]
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "estimator": [HasMethods(["fit", "predict"]), None],
+        "n_estimators": [Interval(Integral, 1, None, closed="left")],
+        "learning_rate": [Interval(Real, 0, None, closed="neither")],
+        "random_state": ["random_state"],
+    }
+
+    @property
+    def _weak(self) -> Any:
+        return self._default_tree() if self.estimator is None else self.estimator
+
+    @property
+    def estimator_(self) -> Any:
+        check_is_fitted(self)
+        return self._weak
+
+    def _encode_target(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the targets as the loop takes them, and the classes."""
+        raise NotImplementedError
+
+    def _read_rows(self, X: Any, y: Any, sample_weight: Any) -> Training:
+        """Return all rows, those without weight too."""
+        self.check_parameters()
+        self.__dict__.pop("_schema", None)
+        X, y = self._validated(self._mimics, X, y, y_numeric=is_regressor(self))
+        weights = check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
+        if not weights.any():
+            raise ValueError("Sample weights must contain at least one non-zero number.")
+        targets, classes = self._encode_target(y)
+        schema = Schema(X.shape[1], {}, classes, None)
+        return Training(X, targets, weights / weights.max(), np.arange(y.size), y.size, schema)
+
+    def _read_features(self, X: Any) -> Any:
+        check_is_fitted(self)
+        return self._validated(self._forest is not None, X, reset=False)[0]
+
+    def _validated(self, is_compiled: bool, *data: Any, **options: Any) -> tuple[Any, ...]:
+        """An estimator that is fitted as given gets X in the form that it came in."""
+        options |= {"accept_sparse": ["csr", "csc"], "allow_nd": not is_compiled}
+        checked = validate_data(self, *data, dtype=np.float64 if is_compiled else None, **options)
+        X, *rest = checked if len(data) > 1 else [checked]
+        if is_compiled and sparse.issparse(X):
+            X = sparse.csr_array(X)
+        return X, *rest
+
+    @property
+    def estimator_weights_(self) -> np.ndarray:
+        return self._padded(self._history.votes, 0.0)
+
+    @property
+    def estimator_errors_(self) -> np.ndarray:
+        return self._padded(self._history.errors, 1.0)
+
+    def _padded(self, values: list[float], filler: float) -> np.ndarray:
+        # scikit-learn's regressor keeps a first model that is too wrong, but records nothing of it.
+        recorded = [] if self._history.failed_first_round else values
+        return np.array(recorded + [filler] * (self.n_estimators - len(recorded)))
+
+    def __len__(self) -> int:
+        return self._n_rounds
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.estimators_[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.estimators_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse, tags.input_tags.allow_nan = True, False
+        return tags
