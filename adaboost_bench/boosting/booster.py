@@ -17,6 +17,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import has_fit_parameter
 
 from adaboost_bench.boosting.algorithms.c45 import C45
+from adaboost_bench.boosting.contributions import contributions
 from adaboost_bench.boosting.ensemble import Ensemble
 from adaboost_bench.boosting.estimator import (
     Estimator,
@@ -265,6 +266,13 @@ class Booster(Ensemble, Estimator):
     def staged_score(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[float]:
         for predicted in self.staged_predict(X):
             yield accuracy_score(y, predicted, sample_weight=sample_weight)
+
+    def contributions(self, X: Any) -> np.ndarray:
+        """Each feature's Shapley value and then the base value, which add up to the score.
+
+        The shape is (n_rows, n_features + 1), with a last axis of classes unless there are two.
+        """
+        return contributions(self, X)
 
     def margins(self, X: Any, y: Any) -> np.ndarray:
         """Each row's lead of its own class over the best other, as a share of all votes."""

@@ -9,7 +9,7 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from adaboost_bench.boosting.docstrings import with_inherited_entries
-from adaboost_bench.boosting.inputs import Schema, Training, encode_features, read_training
+from adaboost_bench.boosting.inputs import Coded, Schema, Training, encode_features, read_training
 from adaboost_bench.sklearn_private import validate_params
 from adaboost_bench.trees.matrices import Matrix
 
@@ -83,6 +83,8 @@ class Estimator(ClassifierMixin, Fittable):
     def _read_features(self, X: Any) -> Matrix:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
+        if isinstance(X, Coded):
+            return X.matrix
         matrix = encode_features(X, self._schema.categories)
         validate_data(self, X, reset=False, skip_check_array=True)
         return matrix

@@ -125,6 +125,12 @@ class Training(NamedTuple):
         )
 
 
+class Coded(NamedTuple):
+    """Rows that are already what `encode_features` gives, so that they need no second pass."""
+
+    matrix: np.ndarray
+
+
 def read_training(
     X: Any, y: Any, sample_weight: Any, class_weight: Any, groups: Any = None, order: Any = None
 ) -> Training:

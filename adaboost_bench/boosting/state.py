@@ -81,7 +81,8 @@ def _restore(header: Header, arrays: Arrays) -> Any:
     estimator._adopt(restore_rounds(header, arrays, schema), schema)
     # Whatever else does not fit together shows here, and not in the user's first prediction.
     if isinstance(estimator, Estimator):
-        estimator._probabilities(estimator._votes(np.zeros((1, schema.n_features))), 1)
+        votes = estimator._votes(np.zeros((1, schema.n_features)))
+        estimator._probabilities(estimator._decision(votes, 1), 1)
     return estimator
 
 

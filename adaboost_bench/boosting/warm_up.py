@@ -29,7 +29,7 @@ def needs_compiling(estimator: Any) -> bool:
 
 def compile_for(estimator: Any) -> None:
     """Fit and use a small model of the same kind. Only these parameters choose among kernels."""
-    choices = {"estimator", "resample", "relevance", "confidence_rated", "n_jobs"}
+    choices = {"estimator", "resample", "relevance", "confidence_rated", "algorithm", "n_jobs"}
     given = estimator.get_params(deep=False)
     toy = type(estimator)(**{name: given[name] for name in choices & given.keys()})
     if "n_estimators" in given:

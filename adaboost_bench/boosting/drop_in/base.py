@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from adaboost_bench.boosting.ensemble import Ensemble
-from adaboost_bench.boosting.inputs import Schema, Training
+from adaboost_bench.boosting.inputs import Coded, Schema, Training
 from adaboost_bench.sklearn_private import HasMethods, Interval, check_sample_weight
 
 
@@ -65,6 +65,8 @@ class DropIn(MetaEstimatorMixin, Ensemble):
 
     def _read_features(self, X: Any) -> Any:
         check_is_fitted(self)
+        if isinstance(X, Coded):
+            return X.matrix
         return self._validated(self._forest is not None, X, reset=False)[0]
 
     def _validated(self, is_compiled: bool, *data: Any, **options: Any) -> tuple[Any, ...]:
