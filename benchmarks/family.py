@@ -1,0 +1,131 @@
+"""Races of scikit-learn's two classes and of the newer boosters against their peers."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import ensemble
+from sklearn.base import clone, is_regressor
+from sklearn.metrics import r2_score, roc_auc_score
+from sklearn.model_selection import train_test_split
+from sklearn.tree import DecisionTreeClassifier
+
+from adaboost_bench import (
+    AdaBoostClassifier,
+    AdaBoostRegressor,
+    GentleBoost,
+    LogitBoost,
+    RealAdaBoost,
+    RUSBoost,
+)
+from benchmarks.data import Problem, problem
+from benchmarks.outsiders import HERE, _against, _write_arff
+from benchmarks.race import Result, Unavailable, in_turn, race_fits, rounds_fitted, warm_up
+
+CLASS_SETS = ("drybean", "bank", "uci/pendigits", "uci/segment", "dense 5000x20x2")
+
+
+def usual_call(quick: bool) -> Iterator[Result]:
+    """AdaBoostClassifier(DecisionTreeClassifier(max_depth=d)); peer: scikit-learn. Target: 30."""
+    for name in CLASS_SETS[: 1 if quick else None]:
+        for depth in (1, 2, 3, 7):
+            ours, peer = (
+                kind(DecisionTreeClassifier(max_depth=depth), random_state=0)
+                for kind in (AdaBoostClassifier, ensemble.AdaBoostClassifier)
+            )
+            yield race_fits(name, f"depth {depth}", problem(name), ours, peer)
+
+
+def _tables(folder: str, quick: bool) -> Iterator[tuple[str, np.ndarray, pd.Series]]:
+    """The files of a folder of the data, whose target is the last column."""
+    paths = sorted(Path(os.environ.get("ADABOOST_BENCH_DATA", "data"), folder).glob("*.csv*"))
+    if not paths:
+        raise Unavailable(f"there are no CSV files in {folder}/ under ADABOOST_BENCH_DATA")
+    for path in paths[: 1 if quick else None]:
+        table = pd.read_csv(path).dropna()
+        y = table.pop(table.columns[-1])
+        yield f"{folder}/{path.name.partition('.')[0]}", pd.get_dummies(table).to_numpy(float), y
+
+
+def _race_per_round(name: str, data: Problem, ours: Any, peer: Any) -> Result:
+    """Each side stops where its own draws lead it, so times are scaled to 50 rounds."""
+    models = (ours, peer)
+    for model in models:
+        warm_up(model, data.X, data.y)
+    times = in_turn(*(lambda model=model: model.fit(data.X, data.y) for model in models))
+    rounds = [rounds_fitted(model) for model in models]
+    scaled = (50 * time / n for time, n in zip(times, rounds, strict=True))
+    scores = (
+        r2_score(data.y_test, model.predict(data.X_test))
+        if is_regressor(model)
+        else roc_auc_score(data.y_test, model.decision_function(data.X_test))
+        for model in models
+    )
+    return Result(name, f"{rounds[0]} and {rounds[1]} rounds, scaled to 50", *scaled, *scores)
+
+
+def regressor(quick: bool) -> Iterator[Result]:
+    """AdaBoostRegressor at its defaults; peer: scikit-learn. Accuracy is R2. Target: 20."""
+    for name, X, y in _tables("regression", quick):
+        X, X_test, y, y_test = train_test_split(X, y.to_numpy(float), random_state=0)
+        ours, peer = AdaBoostRegressor(random_state=0), ensemble.AdaBoostRegressor(random_state=0)
+        yield _race_per_round(name, Problem(X, y, X_test, y_test), ours, peer)
+
+
+def rusboost(quick: bool) -> Iterator[Result]:
+    """RUSBoost over stumps; peer: imbalanced-learn. Accuracy is the ROC AUC. Target: 20."""
+    from imblearn.ensemble import RUSBoostClassifier
+
+    sets = []
+    for name, X, y in _tables("imbalanced", quick):
+        y = pd.factorize(y, sort=True)[0]
+        X, X_test, y, y_test = train_test_split(X, y, stratify=y, random_state=0)
+        ours, peer = RUSBoost(random_state=0), RUSBoostClassifier(random_state=0)
+        # The peer gives up if its first draw is no better than chance. Those sets have no race.
+        with suppress(ValueError):
+            clone(peer).set_params(n_estimators=1).fit(X[:2000], y[:2000]).fit(X, y)
+            sets.append((name, Problem(X, y, X_test, y_test), ours, peer))
+    return (_race_per_round(*each) for each in sets)
+
+
+def samme_r(quick: bool) -> Iterator[Result]:
+    """RealAdaBoost for 50 rounds; peer: scikit-learn 1.5's SAMME.R. Target: 20."""
+    if not (python := os.environ.get("PEERS_PYTHON")):
+        raise Unavailable("set PEERS_PYTHON to a Python with benchmarks/peers.txt installed")
+    for name in CLASS_SETS[: 1 if quick else None]:
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "data.npz")
+            np.savez(path, **problem(name)._asdict())
+            for depth in (1, 3):
+                command = [python, HERE / "other_peer.py", "samme_r", path, str(depth), "50"]
+                ours = RealAdaBoost(max_depth=depth)
+                yield _against(name, f"depth {depth}", ours, problem(name), command)
+
+
+def logitboost(quick: bool) -> Iterator[Result]:
+    """LogitBoost and GentleBoost over 50 rounds of stumps; peer: Weka's LogitBoost. Target: 20.
+
+    Weka has no GentleBoost. Its LogitBoost fits the same kind of stumps, and stands in for it.
+    """
+    jar = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
+    if not (jar.exists() and shutil.which("javac")):
+        raise Unavailable("Weka or a JDK is missing: install Debian's weka, or set WEKA_JAR")
+    for name in ("uci/segment", "dense 5000x20x2", "bank")[: 1 if quick else None]:
+        data = problem(name)
+        sizes = (0,) * data.X.shape[1] + (data.y.max() + 1,)
+        with TemporaryDirectory() as folder:
+            train, test = Path(folder, "train.arff"), Path(folder, "test.arff")
+            _write_arff(train, data.X, data.y, sizes)
+            _write_arff(test, data.X_test, data.y_test, sizes)
+            command = ["java", "-cp", jar, HERE / "WekaTimer.java", train, test, "50", "LogitBoost"]
+            logit = _against(name, "LogitBoost", LogitBoost(), data, command)
+        yield logit
+        gentle = GentleBoost().fit(data.X, data.y)
+        (time,) = in_turn(lambda: gentle.fit(data.X, data.y))
+        yield Result(name, "GentleBoost", time, logit.peer, gentle.score(data.X_test, data.y_test))
