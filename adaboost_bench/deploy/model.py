@@ -95,7 +95,14 @@ class TrainedModel:
         return frame
 
     def _encoded(self, X: Any) -> Any:
-        return self.encoder.transform(X)
+        """Hand over the codes as they are. A DataFrame of them takes longer than the trees."""
+        from adaboost_bench.boosting.estimator import Estimator
+        from adaboost_bench.boosting.inputs import Coded
+
+        encoder = self.encoder
+        if encoder.sparse or not isinstance(self.fitted.estimator, Estimator):
+            return encoder.transform(X)
+        return Coded(np.ascontiguousarray(encoder.components.appended_to(encoder.to_numbers(X))))
 
     def _decide(self, X: Any, probabilities: np.ndarray) -> np.ndarray:
         """Ask the estimator a second time only if it has a threshold, or must break a tie."""

@@ -46,6 +46,7 @@ def test_a_saved_model_predicts_as_the_one_in_memory(tmp_path, name, multilabel)
     written = pd.read_csv(tmp_path / "out.csv", engine="pyarrow")  # It loses no digit.
     pd.testing.assert_frame_equal(written, model.predict(new), check_exact=True, check_dtype=False)
     (X,) = map(model.encoder.transform, read_features(new, model.features))
+    np.testing.assert_array_equal(model.predict_proba(new), model.fitted.probabilities(X))
     if not multilabel:
         assert written.prediction.tolist() == [model.classes[c] for c in model.fitted.predict(X)]
     labels = ["wet", "cold", "dark"]
