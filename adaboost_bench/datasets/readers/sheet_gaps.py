@@ -66,11 +66,11 @@ def require_calculated(
     if b"<f" not in xml:
         return
     offset = (sheet.end or (0, 0))[1] + 1 - len(names)
-    used: set[int | None]
     if request.known:
         used = set(match_names([feature.name for feature in request.known], names))
     else:
-        used = set(range(len(names))).difference(match_names(request.skip, names))
+        skipped = set(match_names(request.skip, names))
+        used = {i for i in range(len(names)) if i not in skipped}
     # XlsxWriter, which pandas uses, stores 0 for every formula and asks for a recalculation.
     is_stale = is_stale and all(cell[3] == b"0" for cell in _FORMULA.finditer(xml))
     for cell in _FORMULA.finditer(xml):
