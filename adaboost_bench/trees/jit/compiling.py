@@ -39,18 +39,18 @@ _PACKAGE = Path(__file__).parents[2]
 @cache
 def _source_and_imports(name: str) -> tuple[bytes, set[str]]:
     """A module's source, and the modules of this package or of its own folder that it imports."""
-    path = _path_of(name)
+    path = path_of(name)
     source = path.read_bytes() if path.is_file() else b""
     named = set(re.findall(r"^from ([\w.]+) import", source.decode("latin-1"), re.MULTILINE))
     values = vars(sys.modules[name]).values()
     named |= {value.__name__ for value in values if isinstance(value, ModuleType)}
     # A package's `__init__` is left out: what it holds depends on what else has been imported.
-    paths = {other: _path_of(other) for other in named if _path_of(other).stem != "__init__"}
+    paths = {other: path_of(other) for other in named if path_of(other).stem != "__init__"}
     folders = {_PACKAGE, path.parent}
     return source, {other for other, file in paths.items() if folders & {*file.parents}}
 
 
-def _path_of(module: str) -> Path:
+def path_of(module: str) -> Path:
     return Path(getattr(sys.modules.get(module), "__file__", None) or "")
 
 
@@ -97,8 +97,6 @@ threaded = compiler(**WITH_RUNTIME, parallel=True)
 #: A subroutine that is copied into its caller before either is compiled. It can return a view of
 #: an array, and the compiler does not optimise what it calls a second time.
 macro = compiler(inline="always")
-
-step, pasted = subroutine, macro
 
 
 def for_types_of(function: Any, *arguments: Any) -> Any:

@@ -36,6 +36,8 @@ NO_RUNTIME: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
 WITH_RUNTIME: dict[str, Any] = {"_nrt": True}
 #: The attribute by which an object tells Numba its type.
 TYPE_ATTRIBUTE = "_numba_type_"
+#: Code that is compiled for a type with this in its name is not kept on disk.
+NEVER_CACHED = "never_cached"
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):
@@ -94,8 +96,9 @@ class _KernelCache(FunctionCache):
         self._cache_file = _CacheFiles(self.cache_path, self._impl.filename_base, fingerprint)
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):  # A full disk should not end a fit.
-            super().save_overload(sig, data)
+        if NEVER_CACHED not in str(sig):
+            with suppress(OSError):  # A full disk should not end a fit.
+                super().save_overload(sig, data)
 
 
 def cache_on_disk(dispatcher: Any, fingerprint: str) -> None:

@@ -9,8 +9,13 @@ from typing import Any
 from numba import typeof, types
 from numba.extending import NativeValue, lower_getattr_generic, models, register_model, unbox
 
-from adaboost_bench.trees.jit.compiling import fingerprint
-from adaboost_bench.trees.jit.numba_private import TYPE_ATTRIBUTE, AttributeTemplate, infer_getattr
+from adaboost_bench.trees.jit.compiling import fingerprint, path_of
+from adaboost_bench.trees.jit.numba_private import (
+    NEVER_CACHED,
+    TYPE_ATTRIBUTE,
+    AttributeTemplate,
+    infer_getattr,
+)
 
 # Types are stored in the kernel cache, so they hold only a name that any process can read.
 _CLASSES: dict[str, type] = {}
@@ -20,9 +25,10 @@ class Static:
     """The base of classes that have only constants and compiled static methods."""
 
     def __init_subclass__(cls) -> None:
-        name = f"{cls.__qualname__}_{fingerprint(cls.__module__)}"
-        while name in _CLASSES:  # Defined again, as in a notebook.
-            name += f"_{id(cls)}"
+        is_in_file = "<locals>" not in cls.__qualname__ and path_of(cls.__module__).is_file()
+        name = f"{cls.__qualname__}_{fingerprint(cls.__module__)}" if is_in_file else ""
+        if not name or name in _CLASSES:  # As in a notebook: nothing would show that it changed.
+            name = f"{cls.__qualname__}_{NEVER_CACHED}_{len(_CLASSES)}"
         _CLASSES[name] = cls
         setattr(cls, TYPE_ATTRIBUTE, _StaticType(name))
 
