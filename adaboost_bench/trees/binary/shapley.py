@@ -73,6 +73,7 @@ def shapley_values(forest: Forest, X: Matrix, weights: np.ndarray, n_outputs: in
             if forest.n_pair_labels:
                 part = np.column_stack([part, np.full(len(part), float(label))])
             explain(nodes, trees, values, shares, points, read_only(part), passes, result[rows])
+    result[:, -1] = result[0, -1]
     return result
 
 
@@ -105,7 +106,10 @@ def explain(
     passes: Passes,
     out: np.ndarray,
 ) -> None:
-    """Add every tree's Shapley values to `out`. `shares` is each node's share of its parent."""
+    """Add every tree's Shapley values to `out`, and its base value to the first row there.
+
+    shares : each node's share of its parent's training rows.
+    """
     for tree in range(trees.shape[0]):
         start, first_output = trees[tree, 0], trees[tree, 2]
         end = trees[tree + 1, 0] if tree + 1 < trees.shape[0] else nodes.size
@@ -119,9 +123,13 @@ def explain(
                     is_voted |= own_values[index, output] != 0.0
             passes.voted[n_voted] = output
             n_voted += is_voted
-            for row in range(X.shape[0]):
-                out[row, out.shape[1] - 1, first_output + output] += base
-        for group in range(points.shape[0]):
+            out[0, out.shape[1] - 1, first_output + output] += base
+            if own.size == 3 and is_voted:  # A stump's one feature gets all but the base value.
+                for row in range(X.shape[0]):
+                    leaf = child(own[0], X[row, own[0].feature], np.False_)
+                    credit = own_values[leaf, np.uint64(output)] - base
+                    out[row, own[0].feature, np.uint64(first_output + output)] += credit
+        for group in range(points.shape[0] * (own.size > 3)):
             tabulate(shares[start:end], points[group], passes)
             for row in range(X.shape[0]):
                 pass_down(own, X[row], passes)
