@@ -85,13 +85,18 @@ def _quadrature(n_factors: int) -> np.ndarray:
 
 
 def _new_passes(n_nodes: int, n_outputs: int) -> Passes:
+    """The starting values are those of a root, which no branch leads to."""
     return Passes(
-        *np.zeros((2, n_nodes), np.uint32),
-        *np.ones((2, n_nodes)),
-        np.full(n_nodes, PASSES_ALL, np.uint32),
-        *np.zeros((2, n_nodes, 3 * LANES)),
-        *np.ones((2, n_nodes * LANES)),
-        np.empty(n_outputs, np.uint32),
+        parents=np.zeros(n_nodes, np.uint32),
+        earlier=np.zeros(n_nodes, np.uint32),
+        kept_shares=np.ones(n_nodes),
+        all_shares=np.ones(n_nodes),
+        outcomes=np.full(n_nodes, PASSES_ALL, np.uint32),
+        factors=np.zeros((n_nodes, 3 * LANES)),
+        credits=np.zeros((n_nodes, 3 * LANES)),
+        products=np.ones(n_nodes * LANES),
+        subtrees=np.empty(n_nodes * LANES),
+        voted=np.empty(n_outputs, np.uint32),
     )
 
 

@@ -47,7 +47,9 @@ class _LinkOnlyLibrary(JITCodeLibrary):
     """
 
     def _finalize_final_module(self) -> None:
-        self._finalized, self._codegen = True, SimpleNamespace(set_env=lambda *_: None)
+        self._finalized = True
+        # All that Numba still asks of it is to write to a variable in the machine code.
+        self._codegen: Any = SimpleNamespace(set_env=lambda *_: None)
 
     def get_pointer_to_function(self, name: str) -> int:
         self._ensure_finalized()
