@@ -15,6 +15,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from adaboost_bench import (
     AdaBoostClassifier,
+    AdaBoostM2,
     AdaBoostSAMME,
     GentleBoost,
     LogitBoost,
@@ -122,6 +123,15 @@ def test_rusboost_equals_its_papers_algorithm(ratio, n_common):
         weights, scores = weights / weights.sum(), scores + vote * (h[:, 1] - h[:, 0])
     assert len(draws) == (1 if n_common == 460 else 6)
     np.testing.assert_allclose(model.decision_function(X), scores)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_rusboost_on_all_rows_is_m2(n_classes):
+    X, y, weights = weighted_problem(n_classes)
+    rus = RUSBoost(sampling_strategy=0.01, n_estimators=6, **TREE).fit(X, y, weights)
+    m2 = AdaBoostM2("cart", n_estimators=6, **TREE).fit(X, y, weights)
+    np.testing.assert_allclose(rus.decision_function(X), m2.decision_function(X), atol=1e-9)
+    np.testing.assert_allclose(rus.loss_bounds_, m2.loss_bounds_)
 
 
 def test_rusboost_finds_a_rare_class_that_samme_misses():

@@ -1,6 +1,7 @@
 """RUSBoost (Seiffert, Khoshgoftaar, Van Hulse and Napolitano 2010), for rare classes."""
 
 from dataclasses import KW_ONLY, dataclass
+from math import log
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -14,13 +15,16 @@ from adaboost_bench.boosting.learners.classifiers import ClassifierLearner
 from adaboost_bench.boosting.learners.recipe import LearnerRecipe
 from adaboost_bench.boosting.loop import (
     ERROR_TOLERANCE,
+    WEIGHT_FLOOR,
     Distribution,
     Hypothesis,
     Learner,
     StopReason,
 )
+from adaboost_bench.boosting.rows import scale_by_leaf
 from adaboost_bench.sklearn_private import Interval
 from adaboost_bench.trees.binary.learners import LeafVotes
+from adaboost_bench.trees.jit.compiling import summing_kernel
 
 
 class _Undersampling:
@@ -39,7 +43,7 @@ class _Undersampling:
         self.ones = np.ones(training.schema.classes.size)
 
     def fit(self, weights: np.ndarray) -> tuple[Hypothesis, Any]:
-        counts, by_row = self.always.copy(), weights @ self.ones
+        counts, by_row = self.always.copy(), weights if weights.ndim == 1 else weights @ self.ones
         for rows in self.large:
             counts[rows[self.rng.choice(rows.size, self.n_drawn, False, shuffle=False)]] = 1
         if isinstance(self.learner, ClassifierLearner):
@@ -49,13 +53,44 @@ class _Undersampling:
         return tree, LeafVotes(tree.outputs, self.learner.leaf_of)
 
 
-class _RusWeights(PseudoLossWeights):
-    bounds_loss = True
-
+class _GoesOnPastHalf(Distribution):
     def stop_reason(self, error: float) -> StopReason | None:
         if error < ERROR_TOLERANCE:
             return StopReason.PERFECT_FIT
         return StopReason.ERROR_TOO_LARGE if error > 1 - ERROR_TOLERANCE else None
+
+
+class _RusWeights(_GoesOnPastHalf, PseudoLossWeights):
+    bounds_loss = True
+
+
+class _TwoClassRusWeights(_GoesOnPastHalf):
+    """The same with one wrong class, so one weight, per row. It is much quicker."""
+
+    bounds_loss = True
+
+    def __init__(self, training: Training, learning_rate: float) -> None:
+        self.classes, self.learning_rate = training.y, learning_rate
+        self.weights = np.maximum(training.weights / training.weights.sum(), WEIGHT_FLOOR)
+
+    def error(self, answers: Any) -> float:
+        return pseudo_loss(self.weights, self.classes, *LeafVotes.of(answers))
+
+    def update(self, answers: Any, error: float) -> tuple[float, float]:
+        outputs, leaves = LeafVotes.of(answers)
+        vote = self.learning_rate * log((1 - error) / error)
+        factors = np.exp(min(max(vote, -1200), 1200) * (0.5 - outputs))
+        return vote, log(scale_by_leaf(self.weights, self.classes, leaves, factors, WEIGHT_FLOOR))
+
+
+@summing_kernel
+def pseudo_loss(
+    weights: np.ndarray, classes: np.ndarray, outputs: np.ndarray, leaves: np.ndarray
+) -> float:
+    loss = 0.0
+    for row in range(weights.size):
+        loss += weights[row] * outputs[leaves[row], np.uint64(1 - classes[row])]
+    return loss
 
 
 @dataclass(eq=False, repr=False)
@@ -85,6 +120,8 @@ class RUSBoost(PseudoLossBooster):
 
     def _begin(self, training: Training, recipe: LearnerRecipe) -> tuple[Learner, Distribution]:
         learner = _Undersampling(training, recipe, self._setting("sampling_strategy", training))
+        rate = self._setting("learning_rate", training)
+        if training.schema.classes.size == 2:
+            return learner, _TwoClassRusWeights(training, rate)
         signs = np.where(training.relevant, 1.0, -1.0)
-        steps = Steps(self._setting("learning_rate", training))
-        return learner, _RusWeights(signs, training.weights, steps)
+        return learner, _RusWeights(signs, training.weights, Steps(rate))
