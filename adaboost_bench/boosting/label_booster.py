@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import KW_ONLY, dataclass
+from math import ceil
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -15,11 +16,21 @@ from adaboost_bench.boosting.estimator import InnerSplitMixin
 from adaboost_bench.boosting.inputs import Training
 from adaboost_bench.boosting.learners.recipe import LearnerRecipe
 from adaboost_bench.boosting.loop import Distribution, History, Learner, StopReason
-from adaboost_bench.boosting.presets import tuned_settings
 from adaboost_bench.boosting.thresholds import best_threshold
 from adaboost_bench.sklearn_private import Interval, StrOptions
 
 HELD_OUT_SHARE = 0.25
+# The settings that scored best. docs/performance.md says on what.
+_FOR_CLASSES = {"max_depth": 8, "max_bins": 255, "smoothing": 20.0, "subsample": 0.7}
+_FOR_LABEL_SETS = {"max_depth": 6, "max_bins": 64, "smoothing": 10.0, "subsample": 1.0}
+# With fewer, trees could seldom see how features interact.
+_LEAST_FEATURES = 4
+
+
+def tuned_settings(training: Training) -> dict[str, Any]:
+    settings, share = (_FOR_LABEL_SETS, 0.2) if training.y.ndim == 2 else (_FOR_CLASSES, 0.4)
+    n_features = max(_LEAST_FEATURES, ceil(share * training.X.shape[1]))
+    return settings | {"learning_rate": 0.1, "max_features": n_features}
 
 
 @dataclass(eq=False, repr=False)

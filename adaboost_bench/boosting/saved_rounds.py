@@ -28,7 +28,7 @@ def arrays_of(part: Any) -> Arrays:
     return {field.name: getattr(part, field.name) for field in fields(part)}
 
 
-def checked(kind: Any, arrays: Arrays, schema: Schema) -> Any:
+def restore_part(kind: Any, arrays: Arrays, schema: Schema) -> Any:
     part = kind(**{field.name: arrays[field.name] for field in fields(kind)})
     part.check(schema.n_features, schema.n_values, schema.classes.size)
     return part
@@ -104,7 +104,9 @@ def _restore_tree(arrays: Arrays, kind: Header, schema: Schema) -> Tree:
 
 
 def _restore_c45(arrays: Arrays, kind: Header, schema: Schema) -> ClassifierHypothesis:
-    tree = checked(C45Tree, arrays, schema.of_pairs() if kind["reading"] == "pairs" else schema)
+    tree = restore_part(
+        C45Tree, arrays, schema.of_pairs() if kind["reading"] == "pairs" else schema
+    )
     if kind["reading"] not in ("classes", "probabilities", "pairs"):
         raise ValueError(f"{kind['reading']!r} is not a way to read a tree")
     vote = centred_logs if kind.get("is_confidence_rated") else None

@@ -21,8 +21,8 @@ from adaboost_bench.boosting.saved_rounds import (
     Arrays,
     Header,
     arrays_of,
-    checked,
     export_rounds,
+    restore_part,
     restore_rounds,
 )
 from adaboost_bench.trees.c45 import C45Tree, ValueCounts
@@ -73,9 +73,9 @@ def _restore(header: Header, arrays: Arrays) -> Any:
         estimator._adopt_schema(schema)
         return estimator
     if isinstance(estimator, C45):
-        return estimator._adopt(checked(C45Tree, arrays, schema), schema)
+        return estimator._adopt(restore_part(C45Tree, arrays, schema), schema)
     if isinstance(estimator, AdaBoostMDS):
-        estimator.value_counts_ = checked(ValueCounts, arrays, schema)
+        estimator.value_counts_ = restore_part(ValueCounts, arrays, schema)
     for name in estimator._saved_arrays:
         setattr(estimator, name, arrays[name])
     estimator._adopt(restore_rounds(header, arrays, schema), schema)

@@ -19,7 +19,7 @@ def needs_compiling(estimator: Any) -> bool:
     if getattr(estimator, "uses_c45", False):
         return not is_cached(grow_c45)
     parameters = estimator.get_params(deep=False)
-    if not (isinstance(parameters["estimator"], str) or getattr(estimator, "_mimics", False)):
+    if not (isinstance(parameters.get("estimator"), str) or getattr(estimator, "_mimics", False)):
         return False
     # The grower is compiled apart for one thread, when its last argument is None, and for more.
     return not is_cached(

@@ -43,6 +43,13 @@ def test_c45_learns_from_huge_weights(weights):
     assert np.array_equal(tree.predict_proba(X[::2])[:, 1].round(), classes[::2])
 
 
+def test_c45s_importances_are_shares_under_wildly_mixed_weights():
+    weights = 10.0 ** np.random.default_rng(0).choice([-298, -150, 0, 298], 60)
+    importances = C45().fit(X, y, weights).feature_importances_
+    assert importances.min() >= 0
+    assert importances.sum() == pytest.approx(1)
+
+
 @pytest.mark.parametrize("estimator", [*BOOSTERS, C45()], ids=repr)
 def test_huge_values_are_split(estimator):
     huge, classes = np.sign(X) * 1.7e308, X[:, 0] > 0
