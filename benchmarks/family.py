@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn import ensemble
 from sklearn.base import clone, is_regressor
-from sklearn.metrics import r2_score, roc_auc_score
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier
 
@@ -53,6 +53,20 @@ def _tables(folder: str, quick: bool) -> Iterator[tuple[str, np.ndarray, pd.Seri
         yield f"{folder}/{path.name.partition('.')[0]}", pd.get_dummies(table).to_numpy(float), y
 
 
+def _mean_score(model: Any, data: Problem) -> float:
+    """Over several seeds, since one fit's draws move its score by more than the margin allowed."""
+    scores = []
+    for seed in range(10):
+        with suppress(ValueError):  # imbalanced-learn gives up if its first draw is bad.
+            fitted = clone(model).set_params(random_state=seed).fit(data.X, data.y)
+            scores.append(
+                fitted.score(data.X_test, data.y_test)
+                if is_regressor(model)
+                else roc_auc_score(data.y_test, fitted.decision_function(data.X_test))
+            )
+    return float(np.mean(scores))
+
+
 def _race_per_round(name: str, data: Problem, ours: Any, peer: Any) -> Result:
     """Each side stops where its own draws lead it, so times are scaled to 50 rounds."""
     models = (ours, peer)
@@ -61,12 +75,7 @@ def _race_per_round(name: str, data: Problem, ours: Any, peer: Any) -> Result:
     times = in_turn(*(lambda model=model: model.fit(data.X, data.y) for model in models))
     rounds = [rounds_fitted(model) for model in models]
     scaled = (50 * time / n for time, n in zip(times, rounds, strict=True))
-    scores = (
-        r2_score(data.y_test, model.predict(data.X_test))
-        if is_regressor(model)
-        else roc_auc_score(data.y_test, model.decision_function(data.X_test))
-        for model in models
-    )
+    scores = (_mean_score(model, data) for model in models)
     return Result(name, f"{rounds[0]} and {rounds[1]} rounds, scaled to 50", *scaled, *scores)
 
 
@@ -79,14 +88,17 @@ def regressor(quick: bool) -> Iterator[Result]:
 
 
 def rusboost(quick: bool) -> Iterator[Result]:
-    """RUSBoost over stumps; peer: imbalanced-learn. Accuracy is the ROC AUC. Target: 20."""
+    """RUSBoost at learning rate 0.1; peer: imbalanced-learn. Accuracy is the ROC AUC. Target: 20."""
     from imblearn.ensemble import RUSBoostClassifier
 
     sets = []
     for name, X, y in _tables("imbalanced", quick):
         y = pd.factorize(y, sort=True)[0]
         X, X_test, y, y_test = train_test_split(X, y, stratify=y, random_state=0)
-        ours, peer = RUSBoost(random_state=0), RUSBoostClassifier(random_state=0)
+        # With full steps the peer stops within three rounds, and its time would be mostly set-up.
+        ours, peer = (
+            kind(learning_rate=0.1, random_state=0) for kind in (RUSBoost, RUSBoostClassifier)
+        )
         # The peer gives up if its first draw is no better than chance. Those sets have no race.
         with suppress(ValueError):
             clone(peer).set_params(n_estimators=1).fit(X[:2000], y[:2000]).fit(X, y)
