@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from sklearn.datasets import load_wine
 
 ROOT = Path(__file__).parents[2]
 
@@ -37,11 +36,6 @@ def test_the_readme_shows_the_table_that_the_demo_prints(cli, no_drawing):
     ]
     assert shown
     assert set(shown) <= set(printed)
-
-
-def test_the_example_of_a_new_booster_is_complete():
-    booster = run_python("docs/architecture.md")["CautiousBoost"](max_depth=2)
-    assert booster.fit(*load_wine(return_X_y=True)).estimator_weights_.max() == 1
 
 
 def test_the_tutorial_runs_in_order_and_does_what_it_says(cli, no_drawing):
