@@ -1,17 +1,20 @@
 import java.io.FileReader;
 import weka.classifiers.Classifier;
 import weka.classifiers.meta.AdaBoostM1;
+import weka.classifiers.meta.LogitBoost;
 import weka.classifiers.trees.J48;
 import weka.core.Instances;
 
-/** Prints the least build time after a warm-up, and the test accuracy. Arguments: TRAIN TEST ROUNDS. */
+/** Prints the least build time after a warm-up, and the test accuracy. Arguments: TRAIN TEST ROUNDS [LogitBoost]. */
 public class WekaTimer {
     public static void main(String[] args) throws Exception {
         Instances train = read(args[0]), test = read(args[1]);
         int rounds = Integer.parseInt(args[2]);
-        Classifier model = new J48();
+        Classifier model = args.length > 3 ? new LogitBoost() : new J48();
         model.buildClassifier(train);
-        if (rounds > 1) {
+        if (args.length > 3) {
+            ((LogitBoost) model).setNumIterations(rounds);
+        } else if (rounds > 1) {
             AdaBoostM1 booster = new AdaBoostM1();
             booster.setClassifier(new J48());
             booster.setNumIterations(rounds);

@@ -10,7 +10,7 @@ import warnings
 from threadpoolctl import threadpool_limits
 
 from adaboost_bench.errors import InputError
-from benchmarks import estimators, outsiders, runs, scaling
+from benchmarks import estimators, family, outsiders, runs, scaling
 from benchmarks.race import HEADER, Unavailable, summarise
 
 BENCHMARKS = {
@@ -24,6 +24,11 @@ BENCHMARKS = {
         estimators.hamming,
         estimators.m2,
         estimators.mds,
+        family.usual_call,
+        family.regressor,
+        family.samme_r,
+        family.logitboost,
+        family.rusboost,
         outsiders.weka,
         outsiders.others,
         estimators.threads,

@@ -1,4 +1,4 @@
-"""Time daal4py's or mlpack's AdaBoost, in the Python that has them. Prints seconds and accuracy.
+"""Time daal4py, mlpack or SAMME.R, in the Python that has them. Prints seconds and accuracy.
 
 Arguments: LIBRARY DATA.npz DEPTH ROUNDS
 """
@@ -29,9 +29,18 @@ def with_mlpack(X: np.ndarray, y: np.ndarray, depth: int, rounds: int) -> object
     return model.fit(labels=y, training=X).predict
 
 
+def with_samme_r(X: np.ndarray, y: np.ndarray, depth: int, rounds: int) -> object:
+    from sklearn.ensemble import AdaBoostClassifier
+    from sklearn.tree import DecisionTreeClassifier
+
+    tree = DecisionTreeClassifier(max_depth=depth)
+    return AdaBoostClassifier(tree, n_estimators=rounds, algorithm="SAMME.R").fit(X, y).predict
+
+
 if __name__ == "__main__":
     library, path, depth, rounds = sys.argv[1:]
-    fit, data = {"daal4py": with_daal4py, "mlpack": with_mlpack}[library], dict(np.load(path))
+    peers = {"daal4py": with_daal4py, "mlpack": with_mlpack, "samme_r": with_samme_r}
+    fit, data = peers[library], dict(np.load(path))
     fit(data["X"], data["y"], int(depth), 1)
     start = perf_counter()
     predict = fit(data["X"], data["y"], int(depth), int(rounds))

@@ -13,6 +13,7 @@ from adaboost_bench.boosting.algorithms.pt5 import PT5
 from adaboost_bench.boosting.algorithms.real import RealAdaBoost
 from adaboost_bench.boosting.algorithms.rus import RUSBoost
 from adaboost_bench.boosting.algorithms.samme import AdaBoostSAMME
+from adaboost_bench.boosting.auto.autoboost import AutoBoost
 from adaboost_bench.boosting.drop_in.classifier import AdaBoostClassifier
 from adaboost_bench.boosting.drop_in.regressor import AdaBoostRegressor
 from adaboost_bench.boosting.loop import StopReason
@@ -31,6 +32,7 @@ __all__ = [
     "AdaBoostMR",
     "AdaBoostRegressor",
     "AdaBoostSAMME",
+    "AutoBoost",
     "GentleBoost",
     "LogitBoost",
     "RUSBoost",

@@ -92,19 +92,25 @@ class Training(NamedTuple):
         parts = {name: getattr(self, name) for name in _PER_ROW}
         return self._replace(**{k: part[chosen] for k, part in parts.items() if part is not None})
 
+    @property
+    def times(self) -> np.ndarray:
+        """The `order`, with each group as late as its last row."""
+        assert self.order is not None
+        if self.groups is None:
+            return self.order
+        last = pd.Series(self.order).groupby(self.groups).transform("max").to_numpy()
+        return last if np.ptp(last) else self.order  # All groups last to the end: split by time.
+
     def hold_out(self, share: float, seed: int) -> np.ndarray:
         """Mark about this share of the rows: the latest if there is an order, else random ones.
 
-        Rows of one group, or of one moment, are never parted. A group is as late as its last row.
+        Rows of one group, or of one moment, are never parted.
         """
         if self.order is None:
             group_of, distinct = pd.factorize(self.rows if self.groups is None else self.groups)
             places = np.random.RandomState(seed).permutation(distinct.size)
             return places[group_of] < int(share * distinct.size)
-        times = self.order
-        if self.groups is not None:
-            last = pd.Series(times).groupby(self.groups).transform("max").to_numpy()
-            times = last if np.ptp(last) else times  # All groups last to the end: split by time.
+        times = self.times
         cut = np.quantile(times, 1 - share, method="lower")
         return times > min(cut, times[times < times.max()].max(initial=times.min()))
 

@@ -1,0 +1,1 @@
+"""AutoBoost: the recommended model, a module for each of its stages."""

@@ -1,0 +1,109 @@
+"""The two ways in which a fitted model turns features into the columns of bins that it reads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from adaboost_bench.trees.leafwise.binning import MOST_BINS, count_bins, find_edges, to_bins
+from adaboost_bench.trees.leafwise.learner import Binned
+from adaboost_bench.trees.matrices import Matrix, chunks
+
+#: Formula 0 is the first feature itself, and formula i applies OPERATIONS[i - 1] to both.
+OPERATIONS = (np.subtract, np.divide, np.multiply, np.add)
+
+
+def features_of(X: Matrix, chosen: np.ndarray) -> np.ndarray:
+    """The (n_chosen, n_rows) values of some features."""
+    return X.T[chosen] if isinstance(X, np.ndarray) else X[:, chosen].T.toarray()
+
+
+@dataclass(frozen=True, eq=False)
+class Formulas:
+    """Columns that are a numeric feature, or the difference, ratio, product or sum of two.
+
+    terms : (n_columns, 3), the formula and its two features.
+    edges : (n_columns, n_edges), as `find_edges` gives them.
+    """
+
+    terms: np.ndarray
+    edges: np.ndarray
+
+    @classmethod
+    def fit(
+        cls, X: Matrix, terms: np.ndarray, n_bins: int = MOST_BINS
+    ) -> tuple["Formulas", Binned]:
+        edges = np.empty((len(terms), n_bins - 1))
+        bins = np.empty((len(terms), X.shape[0]), np.uint8)
+        for some in chunks(len(terms), X.shape[0]):
+            values = _evaluate(X, terms[some])
+            edges[some] = find_edges(values, n_bins)
+            bins[some] = to_bins(values, edges[some])
+        return cls(terms, edges), Binned(bins, count_bins(edges))
+
+    @property
+    def sources(self) -> np.ndarray:
+        """(n_columns, 2) the features that each column is made of; one may stand twice."""
+        return self.terms[:, 1:]
+
+    def bins(self, X: Matrix) -> np.ndarray:
+        return to_bins(_evaluate(X, self.terms), self.edges)
+
+    def is_sound(self, n_values: np.ndarray) -> bool:
+        return (
+            self.terms.dtype == np.int64
+            and self.edges.dtype == np.float64
+            and self.terms.shape[1:] == (3,)
+            and self.edges.shape == (len(self.terms), MOST_BINS - 1)
+            and bool(((self.terms >= 0) & (self.terms < [5, n_values.size, n_values.size])).all())
+        )
+
+
+def _evaluate(X: Matrix, terms: np.ndarray) -> np.ndarray:
+    values = features_of(X, terms[:, 1])
+    if (derived := np.flatnonzero(terms[:, 0])).size:
+        with np.errstate(all="ignore"):  # Infinities fall in the outer bins, and 0 / 0 is missing.
+            for at, second in zip(derived, features_of(X, terms[derived, 2]), strict=True):
+                OPERATIONS[terms[at, 0] - 1](values[at], second, values[at])
+    return values
+
+
+@dataclass(frozen=True, eq=False)
+class Lookup:
+    """Columns that a table gives for the value of a nominal feature, or the values of two.
+
+    features : (1,) or (2,).
+    keys : ascending, those that training saw. See `keys_of`.
+    table : (n_columns, n_keys + 1) uint8 bins. The last is for any other key.
+    """
+
+    features: np.ndarray
+    keys: np.ndarray
+    table: np.ndarray
+
+    @property
+    def sources(self) -> np.ndarray:
+        return np.tile(self.features[[0, -1]], (len(self.table), 1))
+
+    def bins(self, X: Matrix) -> np.ndarray:
+        keys = keys_of(X, self.features)
+        places = self.keys.searchsorted(keys)
+        places[self.keys.take(places, mode="clip") != keys] = self.keys.size
+        return self.table.take(places, axis=1)
+
+    def is_sound(self, n_values: np.ndarray) -> bool:
+        return (
+            self.features.dtype == self.keys.dtype == np.int64
+            and self.table.dtype == np.uint8
+            and self.features.shape in ((1,), (2,))
+            and self.table.shape[1:] == (len(self.keys) + 1,)
+            and bool(self.features.min() >= 0 and n_values[self.features].all())
+        )
+
+
+def keys_of(X: Matrix, features: np.ndarray) -> np.ndarray:
+    """A value's index plus 1, or 0 if it is missing. Of two, the second counts 2**32 times."""
+    codes = np.fmax(features_of(X, features) + 1, 0).astype(np.int64)
+    return codes[0] if len(codes) == 1 else codes[0] + (codes[1] << 32)
+
+
+Block = Formulas | Lookup

@@ -1,0 +1,42 @@
+"""Weigh the trees, the linear model and the prior by their scores on held-out rows."""
+
+import numpy as np
+
+from adaboost_bench.boosting.auto.linear import curved
+from adaboost_bench.boosting.auto.logistic import probabilities
+
+# How firmly the weights are held to the trees' own scores, in units of the summed log loss.
+FIRMNESS = 30.0
+N_STEPS, LONGEST_STEP = 6, 0.3
+
+
+def blend(
+    opinions: np.ndarray, targets: np.ndarray, weights: np.ndarray, exclusive: bool
+) -> np.ndarray:
+    """The weighted sum of (n_opinions, n_outputs, n_rows) scores with the least log loss.
+
+    With one opinion this is temperature scaling. Returns the weights, which start at (1, 0, ...).
+    """
+    start = np.eye(len(opinions))[0]
+    found, flat = start.copy(), opinions.reshape(len(opinions), -1)
+    for _ in range(N_STEPS):
+        chances = probabilities(np.tensordot(found.astype(flat.dtype), opinions, 1), exclusive)
+        gradient = flat @ ((targets - chances) * weights).ravel() - FIRMNESS * (found - start)
+        hessian = flat @ (curved(opinions, chances, exclusive) * weights).reshape(flat.shape).T
+        change = np.linalg.solve(hessian + FIRMNESS * np.eye(start.size), gradient)
+        found += change / max(1, np.abs(change).max() / LONGEST_STEP)
+        if np.abs(change).max() < 0.005:
+            break
+    return found
+
+
+def label_threshold(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> float:
+    """The lowest probability to predict a label from, at 2% more errors than the fewest.
+
+    Errors hardly rise just below one half, while many more of the true labels are found.
+    """
+    levels = np.arange(20, 51) / 100
+    bins = np.log(levels / (1 - levels)).searchsorted(scores).ravel()
+    costs = np.bincount(bins, (np.where(targets, -1, 1) * weights).ravel(), levels.size + 1)
+    errors = (targets @ weights).sum() + costs[::-1].cumsum()[-2::-1]
+    return float(levels[np.argmax(errors <= 1.02 * errors.min())]) if errors.any() else 0.5

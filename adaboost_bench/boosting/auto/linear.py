@@ -1,0 +1,124 @@
+"""A logistic regression on the bins, which are ranks, as a head start and a second opinion.
+
+Trees are slow to learn a smooth effect of many features, which is what this learns at once.
+All cross-fits of all outputs are found together, so that the work is a few matrix products.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from adaboost_bench.boosting.auto.folds import Problem
+from adaboost_bench.boosting.auto.logistic import prior_scores, probabilities
+from adaboost_bench.trees.leafwise.histograms import f32
+
+L2, N_STEPS = 15.0, 8
+# No step moves a score further than this. Newton's would overshoot wildly for a rare class.
+LONGEST_STEP = 6.0
+MOST_PRECONDITIONED_COLUMNS = 1500
+SCORES_PER_BATCH = 2**20
+
+
+class LinearModel(NamedTuple):
+    """Its scores add to the prior's: `slopes @ (bins - centres) + offsets`.
+
+    held_out : (n_outputs, n_rows) each training row's score by a fit that did not see its block.
+    strengths : (n_blocks, n_outputs, n_columns) those fits' coefficients for scaled columns.
+    merits : (n_columns,) how far each column's part of `held_out` agrees with the targets.
+    """
+
+    centres: np.ndarray
+    slopes: np.ndarray
+    offsets: np.ndarray
+    held_out: np.ndarray
+    strengths: np.ndarray
+    merits: np.ndarray
+
+
+def fit_linear(bins: np.ndarray, problem: Problem, n_steps: int = N_STEPS) -> LinearModel:
+    n_columns, n_rows = bins.shape
+    Z = np.empty((n_columns + 1, n_rows), f32)
+    centres = bins.mean(axis=1)
+    np.subtract(bins, centres[:, None].astype(f32), Z[:-1])
+    # A rare indicator is not blown up to unit variance, which would free it from the penalty.
+    spreads = np.sqrt(np.einsum("ij,ij->i", Z[:-1], Z[:-1]) / n_rows)
+    spreads = np.maximum(spreads, np.maximum(np.ptp(bins, axis=1), 1) / f32(4))
+    Z[:-1] /= spreads[:, None]
+    Z[-1] = 5.0  # So large that the penalty hardly touches the intercept.
+
+    inverse = None
+    if n_columns <= min(MOST_PRECONDITIONED_COLUMNS, n_rows):
+        gram = (Z @ Z.T).astype(float) / 16 + L2 * np.eye(n_columns + 1)
+        inverse = np.linalg.inv(gram).astype(f32)
+    n_outputs, (block_of, sees) = len(problem.targets), problem.folds.blocks()
+    size = n_outputs if problem.exclusive else max(1, SCORES_PER_BATCH // (len(sees) * n_rows))
+    batches = [problem.outputs(slice(at, at + size)) for at in range(0, n_outputs, size)]
+    fits = [_descend(Z, inverse, batch, n_steps) for batch in batches]
+    found, held_out = (np.concatenate(parts, axis=-2) for parts in zip(*fits, strict=True))
+
+    means = (problem.targets @ problem.weights / n_rows)[:, None]
+    merits = np.zeros(n_columns + 1)
+    for block, coefficients in enumerate(found[:-1]):
+        rows = np.flatnonzero(block_of == block)
+        residuals = (problem.targets.take(rows, 1) - means) * problem.weights[rows]
+        merits += (coefficients * (residuals @ Z.take(rows, 1).T)).sum(axis=0)
+    slopes, offsets = found[-1, :, :-1] / spreads.astype(float), found[-1, :, -1] * 5.0
+    return LinearModel(centres, slopes, offsets, held_out, found[:-1, :, :-1], merits[:-1])
+
+
+def _descend(
+    Z: np.ndarray, inverse: np.ndarray | None, problem: Problem, n_steps: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Conjugate gradients, each with a Newton step. The step with the least held-out loss wins.
+
+    Arrays are (n_fits, n_outputs, n_rows or n_columns). Returns coefficients and held-out scores.
+    """
+    targets, exclusive, (block_of, sees) = (
+        problem.targets,
+        problem.exclusive,
+        problem.folds.blocks(),
+    )
+    weights = (sees[:, block_of] * problem.weights).astype(f32)[:, None]
+    own_fit = block_of * targets.size + np.arange(targets.size).reshape(targets.shape)
+    prior = prior_scores(targets, problem.weights, exclusive)
+    scores = np.zeros((len(sees), *targets.shape), f32) + prior
+    coefficients = np.zeros((len(sees), len(targets), len(Z)), f32)
+    direction, previous, previous_size = coefficients.copy(), coefficients.copy(), f32(np.inf)
+    best, best_scores, least = coefficients.copy(), scores[0].copy(), np.full(len(targets), np.inf)
+
+    def total(parts: np.ndarray) -> np.ndarray:
+        """Sum over what one model holds: all outputs under a softmax, else each by itself."""
+        return parts.sum(axis=(-2, -1) if exclusive else -1, keepdims=True)
+
+    def times(parts: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+        return (parts.reshape(-1, len(matrix)) @ matrix).reshape(*parts.shape[:2], -1)
+
+    for step in range(n_steps + 1):
+        chances = probabilities(scores, exclusive)
+        own = chances.take(own_fit)
+        likelihoods = np.where(targets, own, 1 if exclusive else 1 - own)
+        loss = -total(np.log(np.maximum(likelihoods, 1e-7)) * problem.weights)[:, 0]
+        better = loss < least
+        best[:, better], best_scores[better] = coefficients[:, better], scores.take(own_fit[better])
+        least = np.minimum(least, loss)
+        if step == n_steps:
+            break
+        gradient = times((targets - chances) * weights, Z.T) - L2 * coefficients
+        scaled = gradient if inverse is None else times(gradient, inverse)
+        momentum = np.maximum(total(scaled * (gradient - previous)) / previous_size, 0)
+        direction = scaled + momentum * direction
+        previous, previous_size = gradient, total(scaled * gradient) + f32(1e-20)
+        change = times(direction, Z)
+        curvature = total(curved(change, chances, exclusive) * change * weights)
+        length = total(gradient * direction) / (curvature + L2 * total(direction**2) + f32(1e-20))
+        reach = np.abs(change).max(axis=(1, 2) if exclusive else 2, keepdims=True)
+        length = np.clip(length, 0, LONGEST_STEP / (reach + f32(1e-20)))
+        coefficients += length * direction
+        scores += length * change
+    return best, best_scores - prior
+
+
+def curved(change: np.ndarray, chances: np.ndarray, exclusive: bool) -> np.ndarray:
+    """The log loss's Hessian in the scores, times a change in them."""
+    moved = chances * change
+    return moved - chances * (moved.sum(axis=-2, keepdims=True) if exclusive else moved)

@@ -1,0 +1,113 @@
+"""Add up a node's rows by bin, and find the best cut of those sums.
+
+A row's *sums* are int32: its hessian, then its gradient for each output, padded to 2, 4, 8 or 16.
+Integers add up exactly, so a child's histogram is its parent's less its sibling's.
+Kernels learn that width from the length of a tuple, `lanes`, and so are compiled for it.
+
+Columns are handled in groups of GROUP. A group's histogram is (n_bins, GROUP, width), flat, and
+holds running totals: each cell has the sums to the left of one cut.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, overload
+
+from adaboost_bench.trees.jit.compiling import inlined, subroutine
+
+GROUP = 8
+# A cut's key is the bits of its gain, with its cell's number in place of the last few.
+CELL_MASK = 256 * GROUP - 1
+
+u64, f32 = np.uint64, np.float32
+
+
+def add_sums(target: np.ndarray, to: Any, source: np.ndarray, start: Any, lanes: tuple) -> None:
+    """Add one row's sums, in one instruction. LLVM would not, in case the arrays overlap."""
+    target[to : to + len(lanes)] += source[start : start + len(lanes)]
+
+
+@intrinsic
+def _add_sums(_: Any, target: Any, to: Any, source: Any, start: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        # A hessian is never negative, so it carries nothing into the gradient beside it.
+        kind = ir.IntType(64) if len(lanes) == 2 else ir.VectorType(ir.IntType(32), len(lanes))
+        first, second = (
+            builder.bitcast(
+                builder.gep(
+                    context.make_array(signature.args[at])(context, builder, arguments[at]).data,
+                    [arguments[at + 1]],
+                ),
+                kind.as_pointer(),
+            )
+            for at in (0, 2)
+        )
+        total = builder.add(builder.load(first, align=4), builder.load(second, align=4))
+        builder.store(total, first, align=4)
+
+    return types.none(target, to, source, start, lanes), emit
+
+
+@overload(add_sums)
+def _compile_add_sums(target, to, source, start, lanes):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
+    return lambda target, to, source, start, lanes: _add_sums(target, to, source, start, lanes)
+
+
+@subroutine
+def fill_histogram(
+    histogram: np.ndarray, rows: np.ndarray, bins: np.ndarray, sums: np.ndarray, lanes: tuple
+) -> None:
+    """bins : (n_rows * GROUP,) uint8. sums : (n_rows * width,) int32."""
+    width = u64(len(lanes))
+    for index in range(histogram.size):
+        histogram[index] = 0
+    for row in rows:
+        for column in range(u64(GROUP)):
+            cell = u64(bins[u64(row) * u64(GROUP) + column]) * u64(GROUP) + column
+            add_sums(histogram, cell * width, sums, u64(row) * width, lanes)
+    line = u64(GROUP) * width
+    for index in range(u64(histogram.size) - line):
+        histogram[index + line] += histogram[index]
+
+
+@subroutine
+def subtract_histogram(parent: np.ndarray, child: np.ndarray) -> None:
+    for index in range(parent.size):
+        parent[index] -= child[index]
+
+
+@inlined
+def float_bits(number: Any) -> Any:
+    return f32(number).view(np.int32)
+
+
+@subroutine
+def best_cut(histogram: np.ndarray, noise: np.ndarray, l2: Any, least: Any, lanes: tuple) -> int:
+    """The key of the cut with the largest gain times noise, or less than 0 if none gains.
+
+    A side's merit is sum_c G_c^2 / (H + l2), and a cut gains what its sides have over their node.
+    Each side must have a hessian of at least `least`.
+    """
+    width = u64(len(lanes))
+    totals = histogram[u64(histogram.size) - width :]
+    hessian, unsplit = f32(totals[0]), f32(0)
+    for lane in range(u64(1), width):
+        unsplit += f32(totals[lane]) * f32(totals[lane]) / (hessian + l2)
+    best = np.int32(-1)
+    for cell in range(u64(histogram.size) // width):
+        left = f32(histogram[cell * width])
+        right = f32(np.int32(totals[0] - histogram[cell * width]))
+        left_squares = right_squares = f32(0)
+        for lane in range(u64(1), width):
+            gradient = f32(histogram[cell * width + lane])
+            rest = f32(totals[lane]) - gradient
+            left_squares += gradient * gradient
+            right_squares += rest * rest
+        merit = left_squares * (right + l2) + right_squares * (left + l2)
+        gain = (merit / ((left + l2) * (right + l2)) - unsplit) * noise[cell]
+        key = np.int32(float_bits(gain) & ~CELL_MASK | np.int32(cell))
+        is_allowed = (left >= least) & (right >= least)
+        best = max(best, key if is_allowed else np.int32(-1))
+    return best

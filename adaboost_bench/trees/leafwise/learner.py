@@ -1,0 +1,92 @@
+"""Allocate once what a booster's trees need, and fit one in each round."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from adaboost_bench.trees.binary.workspace import aligned_zeros
+from adaboost_bench.trees.jit.compiling import for_types_of
+from adaboost_bench.trees.leafwise.binning import MOST_BINS
+from adaboost_bench.trees.leafwise.grower import grow
+from adaboost_bench.trees.leafwise.histograms import GROUP
+from adaboost_bench.trees.leafwise.predictor import MOST_LEAVES, SPLIT, SplitList
+from adaboost_bench.trees.leafwise.workspace import LEAF, Arena, Growth
+
+#: The most outputs that one tree votes on. With the hessian they fill a cache line.
+MOST_OUTPUTS = 15
+MOST_GROUPS = 8
+
+
+class Binned(NamedTuple):
+    """bins : (n_columns, n_rows) uint8. n_bins : (n_columns,) above each column's largest."""
+
+    bins: np.ndarray
+    n_bins: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: "list[Binned]") -> "Binned":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+@cache
+def _noise() -> np.ndarray:
+    """Factors on gains: one for each column, and a slighter one for each of its cuts."""
+    rng = np.random.default_rng(0)
+    factors = rng.uniform(0.7, 1, (64, 1, GROUP)) * rng.random((64, MOST_BINS, GROUP)) ** 0.1
+    return factors.reshape(64, -1).astype(np.float32)
+
+
+class LeafwiseLearner:
+    """Fits Newton trees to `gradients` and `hessians`, which the caller updates in place.
+
+    odds : (n_columns,) how likely each column is to be drawn for a tree; 0 for never.
+    """
+
+    def __init__(
+        self,
+        data: Binned,
+        gradients: np.ndarray,
+        hessians: np.ndarray,
+        growth: Growth,
+        odds: np.ndarray,
+        seed: int,
+    ) -> None:
+        (n_outputs, n_rows), candidates = gradients.shape, np.flatnonzero(odds)
+        width, n_nodes = 1 << n_outputs.bit_length(), 2 * MOST_LEAVES
+        n_groups = min(max(1, round(growth.column_share * candidates.size / GROUP)), MOST_GROUPS)
+        size = n_groups * int(data.n_bins[candidates].max()) * GROUP * width
+        self.growth, self.lanes, self.seed = growth, (0,) * width, seed
+        self.space = Arena(
+            *data,
+            gradients=gradients,
+            hessians=hessians,
+            noise=_noise(),
+            candidates=candidates,
+            odds=odds[candidates],
+            columns=np.zeros(n_groups * GROUP, np.int64),
+            group_starts=np.zeros(n_groups + 1, np.int64),
+            keys=np.empty(candidates.size),
+            factors=np.empty(n_rows, np.float32),
+            rows=np.empty((2, n_rows + 1), np.uint32),
+            sums=aligned_zeros(n_rows * width // 2).view(np.int32),
+            sampled_bins=np.empty((n_groups, n_rows * GROUP), np.uint8),
+            histograms=aligned_zeros(growth.max_leaves, size // 2).view(np.int32),
+            leaves=np.zeros(growth.max_leaves, LEAF),
+            node_sums=np.zeros((4, n_nodes, 2), np.float32),
+            splits=np.zeros(growth.max_leaves - 1, SPLIT),
+            values=np.zeros((n_outputs, n_nodes), np.float32),
+            covers=np.zeros(n_nodes, np.float32),
+            node_of=np.empty(n_rows, np.uint8),
+            gains=np.zeros(odds.size),
+        )
+        self.split_words = self.space.splits.view(np.uint32)
+        self.kernel = for_types_of(grow, self.space, growth, seed, self.lanes)
+
+    def fit(self, hessians: np.ndarray) -> tuple[SplitList, tuple[np.ndarray, np.ndarray]]:
+        """Return a tree, and its answers as each node's values and each row's node."""
+        space, self.seed = self.space, self.seed + 2 * MOST_LEAVES
+        n_splits = self.kernel(space, self.growth, self.seed, self.lanes)
+        nodes = slice(2 * n_splits + 1)
+        tree = self.split_words[:n_splits], space.values[:, nodes], space.covers[nodes]
+        return SplitList(*map(np.ndarray.copy, tree)), (space.values, space.node_of)

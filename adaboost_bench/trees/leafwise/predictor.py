@@ -1,0 +1,182 @@
+"""Fitted trees as flat arrays, and their votes.
+
+A tree is a list of splits. Split s sends the rows of its node to node 2s + 1, or if their bin is
+above its cut to 2s + 2. Each split is one pass over a byte for every row, in vector instructions,
+which is faster than walking each row down a tree of this size.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from adaboost_bench.trees.binary.predictor import NODE, Forest
+from adaboost_bench.trees.jit.compiling import inlined, kernel
+
+SPLIT = np.dtype((np.record, [("column", "<u2"), ("node", "u1"), ("cut", "u1")]))
+MOST_LEAVES = 128
+# So many rows stay in the processor's cache while one tree after another looks at them.
+CACHED_ROWS = 1024
+
+
+class SplitList(NamedTuple):
+    """One tree. values : (n_outputs, n_nodes). covers : (n_nodes,) each node's hessian."""
+
+    splits: np.ndarray
+    values: np.ndarray
+    covers: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """Trees end to end, whose votes add up.
+
+    sizes : (n_trees,) each tree's number of splits.
+    outputs : (n_trees,) the first of the outputs that each votes on.
+    splits : (n_splits,) uint32, which the kernels read as SPLIT.
+    values, covers : (n_outputs of a tree, n_nodes) and (n_nodes,) float32.
+    """
+
+    sizes: np.ndarray
+    outputs: np.ndarray
+    splits: np.ndarray
+    values: np.ndarray
+    covers: np.ndarray
+
+    @classmethod
+    def of(cls, trees: Sequence[SplitList], output: int = 0) -> "Ensemble":
+        splits, values, covers = zip(*trees, strict=True)
+        sizes, outputs = np.fromiter(map(len, splits), np.int64), np.full(len(trees), output)
+        return cls(sizes, outputs, *(np.concatenate(x, axis=-1) for x in (splits, values, covers)))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Ensemble"], scale: float) -> "Ensemble":
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        whole = cls(*(np.concatenate(arrays, axis=-1) for arrays in columns))
+        whole.values[:] *= scale
+        return whole
+
+    def add_votes(self, bins: np.ndarray, scores: np.ndarray) -> None:
+        """bins : (n_columns, n_rows). scores : (n_outputs, n_rows) float64."""
+        nodes = np.empty(min(CACHED_ROWS, bins.shape[1]), np.uint8)
+        splits = self.splits.view(SPLIT)
+        add_votes(self.sizes, self.outputs, splits, self.values, bins, nodes, scores)
+
+    def add_merits(self, bins: np.ndarray, residuals: np.ndarray, merits: np.ndarray) -> None:
+        """Add to each column how far the steps at its splits agree with some rows' residuals.
+
+        On rows that the trees never saw, that is 0 on average for a column of noise, however many
+        values it has (MDI-oob, Li and others 2019). residuals : (n_outputs of a tree, n_rows).
+        """
+        scratch = np.empty(bins.shape[1], np.uint8), np.empty((2, 2 * MOST_LEAVES))
+        trees = self.sizes, self.splits.view(SPLIT), self.values, self.covers
+        add_merits(*trees, bins, residuals, *scratch, merits)
+
+    def as_forest(self) -> Forest:
+        """The same trees in the form of the exact ones, over the bins as numbers."""
+        n_nodes, splits = 2 * self.sizes + 1, self.splits.view(SPLIT)
+        first_nodes = n_nodes.cumsum() - n_nodes
+        nodes = np.zeros(self.covers.size, NODE)
+        nodes["threshold"] = np.inf
+        nodes["left"] = np.arange(nodes.size) - first_nodes.repeat(n_nodes)
+        lefts = np.flatnonzero(nodes["left"] % 2)
+        parents = first_nodes.repeat(self.sizes) + splits["node"]
+        nodes["left"][parents] = nodes["left"][lefts]
+        nodes["feature"][parents] = splits["column"]
+        nodes["threshold"][parents] = splits["cut"] + 0.5
+        depths = nodes["depth"]
+        while (depths[lefts] <= depths[parents]).any():
+            depths[lefts] = depths[lefts + 1] = depths[parents] + 1
+        trees = np.column_stack(
+            [first_nodes, np.maximum.reduceat(depths, first_nodes), self.outputs]
+        )
+        return Forest(
+            nodes, self.values.T.astype(float, order="C"), trees, 0, self.covers.astype(float)
+        )
+
+    def check(self, n_columns: int, n_outputs: int) -> None:
+        """Raise ValueError unless the kernels can use these trees within their arrays."""
+        sizes, splits = self.sizes, self.splits.view(SPLIT)
+        kinds = [(array.dtype.str[1:], array.ndim) for array in vars(self).values()]
+        if not (
+            kinds == [("i8", 1), ("i8", 1), ("u4", 1), ("f4", 2), ("f4", 1)]
+            and sizes.size == self.outputs.size > 0
+            and ((sizes >= 0) & (sizes < MOST_LEAVES)).all()
+            and ((self.outputs >= 0) & (self.outputs <= n_outputs - len(self.values))).all()
+            and splits.size == sizes.sum()
+            and self.values.shape[1] == self.covers.size == 2 * splits.size + sizes.size
+            and (splits["column"] < n_columns).all()
+            and (
+                splits["node"]
+                <= 2 * (np.arange(splits.size) - (sizes.cumsum() - sizes).repeat(sizes))
+            ).all()
+        ):
+            raise ValueError("the trees' arrays do not fit together")
+
+
+@inlined
+def find_nodes(splits: np.ndarray, bins: np.ndarray, first_row: int, nodes: np.ndarray) -> None:
+    """Write the leaf that each row reaches, from `first_row` on."""
+    for row in range(nodes.size):
+        nodes[row] = 0
+    for index in range(splits.size):
+        column = bins[splits[index].column, first_row:]
+        node, cut = splits[index].node, splits[index].cut
+        left, right = np.uint8(2 * index + 1), np.uint8(2 * index + 2)
+        for row in range(np.uint64(nodes.size)):
+            child = right if column[row] > cut else left
+            # Written as a choice, this would compile to a masked store, which is slow.
+            nodes[row] = nodes[row] ^ (child ^ node) * (nodes[row] == node)
+
+
+@kernel
+def add_votes(
+    sizes: np.ndarray,
+    outputs: np.ndarray,
+    splits: np.ndarray,
+    values: np.ndarray,
+    bins: np.ndarray,
+    scratch: np.ndarray,
+    votes: np.ndarray,
+) -> None:
+    for first_row in range(0, bins.shape[1], CACHED_ROWS):
+        nodes, first_split = scratch[: bins.shape[1] - first_row], 0
+        for tree in range(sizes.size):
+            find_nodes(splits[first_split : first_split + sizes[tree]], bins, first_row, nodes)
+            for output in range(len(values)):
+                own = values[output, 2 * first_split + tree :]
+                out = votes[outputs[tree] + output, first_row:]
+                for row in range(np.uint64(nodes.size)):
+                    out[row] += own[nodes[row]]
+            first_split += sizes[tree]
+
+
+@kernel
+def add_merits(
+    sizes: np.ndarray,
+    all_splits: np.ndarray,
+    values: np.ndarray,
+    all_covers: np.ndarray,
+    bins: np.ndarray,
+    residuals: np.ndarray,
+    nodes: np.ndarray,
+    scratch: np.ndarray,
+    merits: np.ndarray,
+) -> None:
+    means, sums, first_split = scratch[0], scratch[1], 0
+    for tree in range(sizes.size):
+        splits, first_node = all_splits[first_split:][: sizes[tree]], 2 * first_split + tree
+        covers = all_covers[first_node:]
+        find_nodes(splits, bins, 0, nodes)
+        for output in range(len(values)):
+            for node in range(2 * splits.size + 1):
+                means[node], sums[node] = values[output, first_node + node], 0.0
+            for row in range(nodes.size):
+                sums[nodes[row]] += residuals[output, row]
+            for index in range(splits.size - 1, -1, -1):
+                node, left, right = splits[index].node, 2 * index + 1, 2 * index + 2
+                share, gap = covers[right] / (covers[node] + 1e-30), means[right] - means[left]
+                means[node], sums[node] = means[left] + share * gap, sums[left] + sums[right]
+                merits[splits[index].column] += gap * (sums[right] - share * sums[node])
+        first_split += splits.size

@@ -1,0 +1,58 @@
+"""The arrays that growing a tree reads and writes, allocated once for all of a booster's rounds."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from adaboost_bench.trees.jit.bundles import Bundle
+
+#: A leaf that may yet be split: its stretch of `rows`, its histogram and its best cut.
+LEAF = np.dtype((np.record, [(name, "i8") for name in ("node", "start", "end", "key", "group")]))
+
+
+class Growth(NamedTuple):
+    """How trees grow.
+
+    row_share, column_share : about how many of each a tree is grown on.
+    split_l2, leaf_l2 : what is added to a node's hessian, in its gain and in its value.
+    least_hessian : of a leaf.
+    """
+
+    learning_rate: float
+    max_leaves: int = 32
+    row_share: float = 0.4
+    column_share: float = 0.5
+    split_l2: float = 1.0
+    leaf_l2: float = 3.0
+    least_hessian: float = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Arena(Bundle):
+    """What a tree is fitted to, then scratch space, then the tree."""
+
+    bins: np.ndarray  # (n_columns, n_rows) uint8
+    n_bins: np.ndarray  # (n_columns,)
+    gradients: np.ndarray  # (n_outputs, n_rows) float32, pointing downhill
+    hessians: np.ndarray  # (n_outputs, n_rows) float32; 0 for a row that takes no part
+    noise: np.ndarray  # (n, n_cells) float32 factors on gains; each search reads a random row
+    candidates: np.ndarray  # the columns that may be drawn
+    odds: np.ndarray  # (n_candidates,) how likely each is to be drawn
+
+    columns: np.ndarray  # (n_groups * GROUP,) those that this tree may test
+    group_starts: np.ndarray  # (n_groups + 1,) where each group starts in a histogram
+    keys: np.ndarray  # (n_candidates,) scratch for drawing them
+    factors: np.ndarray  # (n_rows,) float32: 1 / probability for a sampled row, else 0
+    rows: np.ndarray  # (2, n_rows + 1) uint32: the sample in the order of the leaves, and scratch
+    sums: np.ndarray  # (n_rows * width,) int32, of the sampled rows
+    sampled_bins: np.ndarray  # (n_groups, n_rows * GROUP) uint8
+    histograms: np.ndarray  # (max_leaves, size) int32
+    leaves: np.ndarray  # (max_leaves,) of LEAF
+    node_sums: np.ndarray  # (4, 256, 2) float32: four partial sums of each node
+
+    splits: np.ndarray  # (max_leaves - 1,) of SPLIT
+    values: np.ndarray  # (n_outputs, 256) float32
+    covers: np.ndarray  # (256,) float32
+    node_of: np.ndarray  # (n_rows,) uint8: every row's leaf
+    gains: np.ndarray  # (n_columns,) summed over all trees
