@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -22,7 +22,7 @@ from adaboost_bench.report.store.folder import require_room, write_results
 __all__ = ["Report", "load", "run", "save"]
 
 logger = logging.getLogger(__name__)
-Source = str | PathLike[str] | Mapping[str, Any] | pd.DataFrame
+Source: TypeAlias = str | PathLike[str] | Mapping[str, Any] | pd.DataFrame
 
 
 def run(
@@ -61,7 +61,7 @@ def run(
     return report
 
 
-def _is_data(source: Source, targets: Sequence[str]) -> bool:
+def _is_data(source: Source, targets: Sequence[str], overrides: Sequence[str]) -> bool:
     """Whether an argument names data and not a config. A shipped config's name comes first."""
     if isinstance(source, Mapping):
         found = False
@@ -75,7 +75,10 @@ def _is_data(source: Source, targets: Sequence[str]) -> bool:
         found = bool(targets) or not (name in shipped_configs() or Path(name).is_file())
     else:
         is_config = name in shipped_configs() or name.lower().endswith((".yaml", ".yml"))
-        found = is_data_file(name) or (bool(targets) and not is_config)
+        says_how = any(
+            each.startswith(("dataset.format=", "dataset.header=")) for each in overrides
+        )
+        found = is_data_file(name) or ((bool(targets) or says_how) and not is_config)
     if targets and not found:
         raise InputError("--target goes with a data file. A config names it as dataset.target.")
     return found
@@ -85,7 +88,7 @@ def load_datasets(
     source: str, targets: Sequence[str], overrides: Sequence[str], imports: Sequence[str]
 ) -> Iterator[Dataset | Unlabelled]:
     """The data that an argument names, itself or through a config."""
-    if _is_data(source, targets):
+    if _is_data(source, targets, overrides):
         specs = [data_spec(source, targets, overrides)]
     else:
         specs = load_config(source, overrides=overrides, imports=imports).dataset
@@ -103,7 +106,7 @@ def load_configs(
     """A config for each source, without those in which `only` and `skip` leave no model."""
     configs = [
         default_config(source, targets, overrides, imports)
-        if _is_data(source, targets)
+        if _is_data(source, targets, overrides)
         else load_config(source, overrides=overrides, imports=imports)
         for source in sources
     ]

@@ -145,7 +145,8 @@ def _over_problems(answers: Answers, score: Callable[..., float]) -> float:
     hits, predicted, true = answers.counts.astype(float)
     n = len(answers.truth)
     absent = [n - predicted - true + hits, n - predicted, n - true]
-    return np.mean([score(*label) for label in np.transpose([[hits, predicted, true], absent])])
+    labels = np.transpose([[hits, predicted, true], absent])
+    return float(np.mean([score(*label) for label in labels]))
 
 
 def _recalls(hits: np.ndarray, true: np.ndarray) -> np.ndarray:

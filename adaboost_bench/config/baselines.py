@@ -41,7 +41,7 @@ class Baselines:
 
     @property
     def notice(self) -> str:
-        return (self.limits and f"To suit the data's size, {'; '.join(self.limits)}.") or ""
+        return f"To suit the data's size, {'; '.join(self.limits)}." if self.limits else ""
 
 
 class _Shape:
@@ -58,7 +58,7 @@ class _Shape:
         self.n_scores = self.n_labels * (self.n_classes if self.n_classes > 2 else 1)
         self.rarest = counts[counts > 0].min(initial=len(dataset.y))
         booster = 1e-6 * self.n_rows * (self.n_stored + 10) * sqrt(self.n_scores)
-        self.seconds = 0.2 + 0.4 * booster
+        self.seconds = 0.2 + 0.25 * booster
         self.fewest_rows = max(_FEWEST_ROWS, _FEWEST_ROWS_A_CLASS * self.n_classes)
 
     def share_within(self, seconds: float, allowed: float) -> float:
@@ -67,20 +67,21 @@ class _Shape:
 
     def tree_seconds(self, n_cells_a_row: float) -> float:
         """To grow one full tree for each label."""
-        by_classes = 1 + self.n_classes / 20
+        by_classes = 1 + self.n_classes / 100
         cells = self.n_rows * log2(self.n_rows) * n_cells_a_row
-        return self.n_labels * (1e-3 + 25e-9 * cells * by_classes)
+        return self.n_labels * (1e-3 + 1e-7 * cells * by_classes)
 
 
 def suitable_baselines(dataset: "datasets.Dataset", need_probabilities: bool) -> Baselines:
     shape, found = _Shape(dataset), Baselines()
     width = shape.n_stored + min(shape.n_indicators, _MOST_INDICATORS)
-    linear = 60e-9 * shape.n_rows * shape.n_scores * (1.5 * width + 30)
+    linear = 25e-9 * shape.n_rows * shape.n_scores * (1.5 * width + 30)
     _add_on_a_share(found, shape, "logistic_regression", linear)
     codes = None
     if shape.n_indicators > _MOST_INDICATORS:
         codes = {"preprocess": {"categorical": "ordinal"}}, "nominal columns as ordinal codes"
-    _add_on_a_share(found, shape, "decision_tree", shape.tree_seconds(width), codes)
+    tree = shape.tree_seconds(shape.n_stored + (0 if codes else shape.n_indicators / 4))
+    _add_on_a_share(found, shape, "decision_tree", tree, codes)
     _add_forest(found, shape, codes)
     _add_histogram_boosting(found, shape)
     svm = 2e-9 * shape.n_rows**2 * (width + 20) * shape.n_labels
@@ -109,7 +110,7 @@ def _add_on_a_share(
 
 def _add_forest(found: Baselines, shape: _Shape, codes: Any) -> None:
     """Fewer trees come first, and then fewer rows for each tree."""
-    a_tree = shape.tree_seconds(0.6 * sqrt(shape.n_features))
+    a_tree = shape.tree_seconds(sqrt(shape.n_features))
     n_trees = int(np.clip(round(2 * shape.seconds / a_tree, -1), 30, 100))
     share = shape.share_within(n_trees * a_tree, 2 * shape.seconds)
     if n_trees * max(a_tree * share, 1e-3 * shape.n_labels) > 4 * shape.seconds:
@@ -126,18 +127,20 @@ def _add_histogram_boosting(found: Baselines, shape: _Shape) -> None:
     if sparse.issparse(dataset.X) and len(dataset.y) * shape.n_features > _MOST_DENSE_CELLS:
         found.leave_out("hist_gradient_boosting")
         return
-    n_leaves = min(shape.n_rows / 30, 31)
-    searching = n_leaves * (4e-5 + 2e-6 * shape.n_features) * shape.n_scores
-    summing = 3e-9 * shape.n_rows * (shape.n_features + 15) * shape.n_scores
+    summing = 4e-9 * shape.n_rows * (shape.n_features + 15) * shape.n_scores
+    searching = min(shape.n_rows / 30, 31) * (5e-5 + 2e-6 * shape.n_features) * shape.n_scores
+    coarse = None
+    if 50 * searching > allowed:
+        coarse, searching = ({"max_leaf_nodes": 8, "max_bins": 32}, "small trees"), searching / 6
     n_rounds = int(np.clip(round(allowed / (searching + summing), -1), 10, 100))
     share = shape.share_within(n_rounds * summing, allowed)
     rounds = None
     if n_rounds < 100:
-        # With many classes, longer steps overshoot.
-        rate = 0.2 if n_rounds <= 50 and shape.n_classes <= 10 else 0.1
-        rounds = {"max_iter": n_rounds, "learning_rate": rate}, f"{n_rounds} rounds"
+        # Fewer rounds need longer steps, and those overshoot on a rare class without a penalty.
+        steps = {"learning_rate": min(round(10 / n_rounds, 2), 0.4), "l2_regularization": 1.0}
+        rounds = {"max_iter": n_rounds, **steps}, f"{n_rounds} rounds"
     # Its own hold-out, above 10,000 rows, ignores groups and time and fails on a class of one row.
     are_related = dataset.groups is not None or dataset.order is not None
     can_hold_out = shape.n_rows < 9_000 or not (are_related or shape.rarest * share < 20)
     stopping = None if can_hold_out else ({"early_stopping": False}, "")
-    found.add("hist_gradient_boosting", rounds, _on_a_share(share), stopping)
+    found.add("hist_gradient_boosting", rounds, coarse, _on_a_share(share), stopping)

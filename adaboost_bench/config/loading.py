@@ -57,16 +57,26 @@ def _read(source: str | PathLike[str] | Mapping[str, Any]) -> tuple[str, Path, d
         label, folder, written = "config", Path(), dict(source)
     else:
         path = _locate(Path(source))
-        label, folder, written = str(path), path.parent, yaml_text.read(path)
-        if not isinstance(written, dict):
-            found = "is empty" if written is None else "is not a YAML mapping"
-            raise InputError(f"{label}: {found}. A config needs `dataset:` and `algorithm:`")
+        label, folder, written = str(path), path.parent, _read_file(path)
         written = {"name": folder_name(path.stem), **written}
     with blaming(label):
         try:
             return label, folder, plain(written)
         except RecursionError:
             raise InputError("it is nested too deeply") from None
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        if not isinstance(written := yaml_text.read(path), dict):
+            found = "is empty" if written is None else "is not a YAML mapping"
+            raise InputError(f"{path}: {found}. A config needs `dataset:` and `algorithm:`")
+    except InputError as error:
+        if path.suffix.lower() in (".yaml", ".yml"):
+            raise
+        hint = "If this is data, give --target and --set dataset.format=csv, or its own format."
+        raise InputError(f"{str(error).rstrip('.')}. {hint}") from None
+    return written
 
 
 def _locate(path: Path) -> Path:

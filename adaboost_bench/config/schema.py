@@ -9,8 +9,7 @@ from typing import Annotated, Self
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from adaboost_bench import datasets
-from adaboost_bench.config.sections import (  # noqa: F401
-    SPLITS,
+from adaboost_bench.config.sections import (
     Claim,
     CostMatrix,
     Decide,

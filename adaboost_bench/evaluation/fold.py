@@ -17,8 +17,8 @@ from adaboost_bench.evaluation.recipe import Recipe
 from adaboost_bench.evaluation.rounds import errors_by_round
 from adaboost_bench.evaluation.splits import make_splits
 from adaboost_bench.evaluation.tasks import Job, Task, first_task
-from adaboost_bench.evaluation.training import forget_data, train_all, tune  # noqa: F401
-from adaboost_bench.evaluation.trials import Trial, trials  # noqa: F401
+from adaboost_bench.evaluation.training import train_all
+from adaboost_bench.evaluation.trials import Trial
 from adaboost_bench.metrics import METRICS, Answers, score
 from adaboost_bench.models.adapter import Fitted
 

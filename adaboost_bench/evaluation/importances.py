@@ -5,6 +5,7 @@ them. Here they only help to shortlist the columns of a wide table.
 """
 
 import warnings
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ _MOST_SCORES = 400_000
 
 def permutation_importances(trial: Trial, seed: int) -> tuple[str, dict[str, float]]:
     """The metric, and by feature how far it falls, largest first."""
-    if not len(columns := _shortlist(trial)):
+    if not (columns := _shortlist(trial)):
         return "", {}
     random, fitted = np.random.default_rng(seed), trial.fitted
     budget = min(_MOST_ROWS, _MOST_CELLS // trial.X.shape[1], _MOST_SCORES // fitted.n_classes)
@@ -35,10 +36,9 @@ def permutation_importances(trial: Trial, seed: int) -> tuple[str, dict[str, flo
     sample, donors = cells[rows], cells[random.integers(cells.shape[0], size=len(rows))]
     # One call, because many models spend longer on a call than on a few hundred rows.
     stack = sparse.vstack if sparse.issparse(cells) else np.vstack
-    X = stack([sample, *(_with_column(sample, donors, column) for column in columns)])
+    X = stack([sample, *(_with_columns(sample, donors, each) for each in columns.values())])
     metric, (whole, *shuffled) = _scores(trial, trial.encoder.transform(X), truth)
-    names = (trial.encoder.features[column].name for column in columns)
-    falls = {name: float(whole - each) for name, each in zip(names, shuffled, strict=True)}
+    falls = {name: float(whole - each) for name, each in zip(columns, shuffled, strict=True)}
     largest_first = sorted(falls, key=falls.__getitem__, reverse=True)
     return metric, {name: falls[name] for name in largest_first if falls[name] > 0}
 
@@ -55,9 +55,13 @@ def _sample(truth: np.ndarray, n_rows: int, random: np.random.Generator) -> np.n
     return np.resize(shuffled, n_rows)
 
 
-def _with_column(cells: Any, donors: Any, column: int) -> Any:
-    stack = sparse.hstack if sparse.issparse(cells) else np.hstack
-    return stack([cells[:, :column], donors[:, [column]], cells[:, column + 1 :]])
+def _with_columns(cells: Any, donors: Any, columns: list[int]) -> Any:
+    stack, chosen = (
+        sparse.hstack if sparse.issparse(cells) else np.hstack,
+        np.arange(cells.shape[1]),
+    )
+    chosen[columns] = len(chosen) + np.arange(len(columns))
+    return stack([cells, donors[:, columns]])[:, chosen]
 
 
 def _scores(trial: Trial, X: Any, truth: np.ndarray) -> tuple[str, list[float]]:
@@ -74,17 +78,23 @@ def _scores(trial: Trial, X: Any, truth: np.ndarray) -> tuple[str, list[float]]:
     return "accuracy", [accuracy(Answers(truth, block, fitted.n_classes)) for block in blocks]
 
 
-def _shortlist(trial: Trial) -> np.ndarray:
-    """The features in use; of too many, those that stand out in the training rows."""
-    encoder = trial.encoder
-    if len(used := np.unique(encoder.source)) <= _MOST_FEATURES:
-        return used
+def _shortlist(trial: Trial) -> dict[str, list[int]]:
+    """The user's columns that are in use, each with its features: a date has several.
+
+    Of too many, those are kept that stand out in the training rows.
+    """
+    encoder, columns = trial.encoder, defaultdict(list)
+    for source in np.unique(encoder.source).tolist():
+        columns[encoder.features[source].column].append(source)
+    if len(columns) <= _MOST_FEATURES:
+        return columns
     own = [getattr(each, "feature_importances_", None) for each in trial.fitted.estimators]
     if by_column := [values for values in own if values is not None]:
         credit = np.bincount(encoder.source, encoder.components.credit(np.sum(by_column, axis=0)))
     else:
         credit = _association(trial)
-    return used[np.argsort(-credit[used], kind="stable")[:_MOST_FEATURES]]
+    best_first = sorted(columns.items(), key=lambda item: -credit[item[1]].max())
+    return dict(best_first[:_MOST_FEATURES])
 
 
 def _association(trial: Trial) -> np.ndarray:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from adaboost_bench.datasets import Dataset
 from adaboost_bench.evaluation.recipe import Recipe
 from adaboost_bench.evaluation.splits import SplitRule
-from adaboost_bench.evaluation.versions import digest, outside_version, versions  # noqa: F401
+from adaboost_bench.evaluation.versions import digest, versions
 
 
 @dataclass(frozen=True, eq=False, slots=True)

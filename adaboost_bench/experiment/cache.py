@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from adaboost_bench.datasets import cache_folder
 from adaboost_bench.errors import InputError
-from adaboost_bench.experiment.results import Outcome
+from adaboost_bench.evaluation.outcome import Outcome
 from adaboost_bench.files import replacing
 
 CacheMode = Literal["use", "refresh", "off"]

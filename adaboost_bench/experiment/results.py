@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from adaboost_bench.config.schema import Config
-from adaboost_bench.evaluation.outcome import Diagnostics, Outcome, Points  # noqa: F401
+from adaboost_bench.evaluation.outcome import Outcome, Points
 from adaboost_bench.metrics import FIT_SECONDS, Metric
 
 

@@ -142,7 +142,8 @@ def build(name: str, parameters: Mapping[str, Any], seed: int = 0) -> Any:
     """Make an unfitted estimator. A parameter that is itself an entry becomes an estimator."""
     model = find_model(name)
     known = model.keywords()
-    arguments, given = dict(model.defaults), {}
+    arguments = dict(model.defaults)
+    given: dict[str, str] = {}
     for key, value in parameters.items():
         if key not in known:
             keys = [*known, "name", "preprocess", "tune", "decide", "tolerance", "optional"]

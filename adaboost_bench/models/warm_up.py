@@ -6,25 +6,25 @@ from contextlib import suppress
 from typing import Any
 
 _log = logging.getLogger(__name__)
-_warmed_up: set[tuple[type, str, int | None]] = set()
+_warmed_up: set[tuple[type, str]] = set()
+_CHOOSE_KERNELS = ("estimator", "n_jobs", "confidence_rated")
 
 
 def compile_once(estimators: Iterable[Any]) -> None:
     """Fill Numba's disk cache here, so that no worker has to compile."""
     if not (ours := [part for estimator in estimators for part in _compiled_parts(estimator)]):
         return
-    from adaboost_bench.boosting import needs_compiling
+    from adaboost_bench.trees.jit.compiling import announcing
 
-    if uncompiled := list(filter(needs_compiling, ours)):
-        _log.warning("Compiling the trees. This happens once.")
-        for estimator in uncompiled:
+    with announcing(lambda: _log.warning("Compiling the trees. This happens once.")):
+        for estimator in ours:
             warm_up(estimator)
 
 
 def warm_up(estimator: Any) -> None:
     """Compile or load an estimator's kernels, once a process."""
     for part in _compiled_parts(estimator):
-        kind = (type(part), str(getattr(part, "estimator", "")), getattr(part, "n_jobs", None))
+        kind = (type(part), repr([getattr(part, name, None) for name in _CHOOSE_KERNELS]))
         if kind not in _warmed_up:
             from adaboost_bench.boosting import compile_for
 

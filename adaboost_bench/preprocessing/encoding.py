@@ -75,7 +75,7 @@ class Encoder:
         self._recode(matrix, slice(None))
         return matrix
 
-    def _sparse_columns(self, X: sparse.coo_array) -> sparse.csr_array:
+    def _sparse_columns(self, X: Any) -> Any:
         """As `X[:, source]`, but a known value is copied to one of its indicators, not to all."""
         first, end = (self.source.searchsorted(X.col, side) for side in ("left", "right"))
         cells = np.where(np.isnan(X.data), np.append(self.fill, np.nan)[first], X.data)

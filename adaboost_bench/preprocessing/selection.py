@@ -18,9 +18,17 @@ def features_by_information(
     features: tuple[Feature, ...], X: Any, y: np.ndarray, seed: int
 ) -> np.ndarray:
     """The features' positions, best first."""
-    if not sparse.issparse(X):
-        X = np.where(np.isnan(X), usual_values(features, X), X)
-    return np.argsort(-mutual_information(X, y, are_nominal(features), seed), kind="stable")
+    information, dense = np.zeros(len(features)), np.arange(len(features))
+    if sparse.issparse(X):
+        information = mutual_information(X, y, are_nominal(features), seed)
+        # Presence says little of a column that most rows have.
+        dense = np.flatnonzero(2 * np.bincount(X.indices) > len(y))
+    if dense.size:
+        cells = X[:, dense].toarray() if sparse.issparse(X) else X
+        chosen = [features[column] for column in dense]
+        cells = np.where(np.isnan(cells), usual_values(chosen, cells), cells)
+        information[dense] = mutual_information(cells, y, are_nominal(chosen), seed)
+    return np.argsort(-information, kind="stable")
 
 
 def mutual_information(X: Any, y: np.ndarray, is_nominal: np.ndarray, seed: int) -> np.ndarray:

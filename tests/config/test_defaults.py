@@ -5,6 +5,7 @@ from scipy import sparse
 
 import adaboost_bench
 from adaboost_bench import datasets
+from adaboost_bench.api import load_datasets
 from adaboost_bench.config.baselines import suitable_baselines
 from adaboost_bench.config.defaults import DEFAULT_MODEL, default_config
 from adaboost_bench.config.loading import load_config
@@ -105,3 +106,11 @@ def test_large_data_has_limited_baselines_and_says_so(dataset):
 def test_no_baseline_makes_a_huge_sparse_table_dense():
     dataset = make_dataset(sparse.eye_array(30_000, format="csr"), np.arange(30_000) % 2)
     assert "hist_gradient_boosting is left out" in suitable_baselines(dataset, False).notice
+
+
+def test_data_with_an_unknown_suffix_is_not_blamed_on_yaml(tmp_path):
+    mixed_frame().to_csv(path := tmp_path / "rows.test", index=False)
+    with pytest.raises(InputError, match="If this is data, give --target"):
+        adaboost_bench.run(path)
+    (data,) = load_datasets(str(path), [], ["dataset.format=csv"], [])
+    assert data.X.shape == (120, 8)

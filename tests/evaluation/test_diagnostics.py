@@ -3,9 +3,11 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
+from adaboost_bench.datasets.spec import InMemory
 from adaboost_bench.evaluation.diagnostics import diagnose
 from adaboost_bench.evaluation.heard import recording_warnings
 from adaboost_bench.evaluation.recipe import Recipe
@@ -80,3 +82,12 @@ def test_threads_hear_only_their_own_warnings():
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(job, "ab")) == [["a"], ["b"]]
     assert warnings.showwarning is before
+
+
+def test_a_dates_parts_are_credited_to_the_date():
+    random = np.random.default_rng(0)
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(900, size=600), "D")
+    frame = pd.DataFrame({"day": days, "x": random.random(600), "y": days.weekday > 4})
+    data = {"frame": InMemory(frame), "target": "y", "order": "none", "group": "none"}
+    found = run(data, evaluation=ONE).fits[0].diagnostics.importances
+    assert list(found) == ["day"] and found["day"] > 0.4

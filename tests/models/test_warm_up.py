@@ -8,7 +8,6 @@ from numba import njit
 from sklearn.naive_bayes import GaussianNB
 
 from adaboost_bench import AdaBoost, boosting
-from adaboost_bench.boosting import estimator, warm_up
 from adaboost_bench.config.loading import load_config
 from adaboost_bench.deploy import trained
 from adaboost_bench.models import warm_up as compiling
@@ -16,44 +15,15 @@ from adaboost_bench.models import warm_up as compiling
 needs_jit = pytest.mark.skipif(numba_config.DISABLE_JIT, reason="nothing is compiled")
 
 
-def _grow(rows, threads):
-    return rows
-
-
-@pytest.fixture
-def new_grower(tmp_path, monkeypatch):
-    """Stands a kernel in for the grower, as a new process would find it."""
-    monkeypatch.setattr(numba_config, "CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(estimator, "cpu_count", lambda: 2)
-    monkeypatch.setattr(boosting, "compile_for", lambda _: None)
+@needs_jit
+@pytest.mark.parametrize("compiles", [False, True])
+def test_compiling_is_announced_only_when_it_happens(monkeypatch, compiles):
+    said = []
+    monkeypatch.setattr(boosting, "compile_for", lambda _: compiles and njit(lambda: 0)())
     monkeypatch.setattr(compiling, "_warmed_up", set())
-
-    def install():
-        monkeypatch.setattr(warm_up, "grow", njit(cache=True)(_grow))
-        return warm_up.grow
-
-    return install
-
-
-@needs_jit
-@pytest.mark.parametrize("compiled", [None, 2])
-@pytest.mark.parametrize("asked", [None, 2])
-def test_each_variant_of_the_grower_is_announced(new_grower, caplog, compiled, asked):
-    new_grower()(0, compiled)
-    new_grower()
-    caplog.clear()
-    compiling._log.addHandler(caplog.handler)
-    try:
-        compiling.compile_once([AdaBoost(n_jobs=asked)])
-    finally:
-        compiling._log.removeHandler(caplog.handler)
-    assert ("Compiling the trees" in caplog.text) == (asked != compiled)
-
-
-@needs_jit
-def test_a_foreign_classifier_needs_no_grower(new_grower):
-    new_grower()
-    assert not boosting.needs_compiling(AdaBoost(GaussianNB()))
+    monkeypatch.setattr(compiling._log, "warning", said.append)
+    compiling.compile_once([AdaBoost(), AdaBoost(n_jobs=2), GaussianNB()])
+    assert said == ["Compiling the trees. This happens once."] * compiles
 
 
 @pytest.mark.parametrize(("n_rows", "n_jobs"), [(999, None), (1000, 2)])

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.metrics import mutual_info_score
 
-from adaboost_bench.preprocessing.selection import mutual_information
+from adaboost_bench.datasets import Feature
+from adaboost_bench.preprocessing.selection import features_by_information, mutual_information
 
 
 @given(st.integers(0, 10**6), st.booleans(), st.booleans())
@@ -22,3 +23,12 @@ def test_it_equals_scikit_learns_one_pair_at_a_time(seed, is_sparse, is_multilab
     ]
     found = mutual_information(sparse.csr_array(X) if is_sparse else X, y, np.ones(4, bool), 0)
     np.testing.assert_allclose(found, expected, atol=1e-12)
+
+
+def test_a_sparse_column_that_every_row_has_counts_by_its_values():
+    y = np.arange(200) % 2
+    X = np.random.default_rng(0).random((200, 3)) + 1
+    X[:, 1] *= X[:, 1] > 1.8
+    X[:, 2] += y
+    features = tuple(Feature(name) for name in "abc")
+    assert features_by_information(features, sparse.csr_array(X), y, 0)[0] == 2
