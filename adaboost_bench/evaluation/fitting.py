@@ -12,7 +12,7 @@ from adaboost_bench.errors import InputError, suggestion
 from adaboost_bench.evaluation.recipe import Recipe
 from adaboost_bench.models.adapter import Fitted
 from adaboost_bench.models.registry import build
-from adaboost_bench.preprocessing.encoding import MOST_DENSE_INDICATORS, Categorical, Needs
+from adaboost_bench.preprocessing.encoding import MOST_DENSE_INDICATORS, Categorical, Encoder, Needs
 
 
 def needs_of(recipe: Recipe, estimator: Any, dataset: Dataset) -> Needs:
@@ -47,9 +47,10 @@ def _automatic_coding(
         return "onehot", None
     if _is_wholly_ours(estimator):
         return "nominal", None
-    if (
-        recipe.model.takes_codes or _bags_ours(estimator)
-    ) and recipe.preprocess.multilabel != "pt5":
+    is_direct = recipe.preprocess.multilabel != "pt5"
+    if is_direct and _bags_ours(estimator):
+        return "indices", None
+    if is_direct and recipe.model.takes_codes:
         # scikit-learn's histograms have a bin for each value.
         return "codes", getattr(estimator, "max_bins", None)
     # Linear models and kernels are quick on sparse indicators. Trees are not.
@@ -78,17 +79,21 @@ def _bags_ours(estimator: Any) -> bool:
     return has_all_columns and _is_wholly_ours(estimator.estimator)
 
 
-def _built(recipe: Recipe, X: Any, seed: int) -> Any:
+def _built(recipe: Recipe, encoder: Encoder, seed: int) -> Any:
     estimator = build(recipe.model_name, recipe.parameters, seed)
-    if isinstance(X, pd.DataFrame) and _bags_ours(estimator):
+    if encoder.categorical == "indices":
         from adaboost_bench.models.bagged import FromCodes
 
-        estimator.set_params(estimator=FromCodes.like(estimator.estimator, X))
+        sizes = (len(encoder.features[source].values) for source in encoder.source)
+        n_values = {column: size for column, size in enumerate(sizes) if size}
+        estimator.set_params(estimator=FromCodes(estimator.estimator, n_values))
     return estimator
 
 
-def fit(recipe: Recipe, dataset: Dataset, rows: np.ndarray, X: Any, seed: int) -> Fitted:
-    """Fit to `X`, which holds the given rows as the recipe's preprocessing leaves them."""
+def fit(
+    recipe: Recipe, dataset: Dataset, rows: np.ndarray, encoder: Encoder, X: Any, seed: int
+) -> Fitted:
+    """Fit to `X`, which holds the given rows as the encoder leaves them."""
     y, n_classes = dataset.y[rows], len(dataset.classes)
     known = np.arange(n_classes)
     relations = {"groups": dataset.groups, "order": dataset.order}
@@ -97,13 +102,13 @@ def fit(recipe: Recipe, dataset: Dataset, rows: np.ndarray, X: Any, seed: int) -
     def fit_label(column: np.ndarray) -> Any:
         if column.min() == column.max():
             return int(column[0])
-        estimator = _built(recipe, X, seed)
+        estimator = _built(recipe, encoder, seed)
         weights = sample_weights(recipe, dataset, rows, column)
         return _fit_estimator(estimator, X, column, weights, relations, seed)
 
     if recipe.preprocess.multilabel == "per_label":
         return Fitted([fit_label(column) for column in y.T], known, n_classes, True, True)
-    estimator, target = _built(recipe, X, seed), y
+    estimator, target = _built(recipe, encoder, seed), y
     if recipe.preprocess.multilabel == "pt5":
         from adaboost_bench.boosting import PT5
 

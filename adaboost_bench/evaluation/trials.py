@@ -87,7 +87,7 @@ def _trial(recipe: Recipe, dataset: Dataset, split: Split, seed: int) -> Trial:
     encoder, cells, X = prepare(dataset, split, needs, seed)
     X_train = X[split.slices["train"]]
     start = perf_counter()
-    fitted = fit(recipe, dataset, split.train, X_train, seed)
+    fitted = fit(recipe, dataset, split.train, encoder, X_train, seed)
     seconds = perf_counter() - start
     fitted = replace(fitted, decision=stated_decision(recipe.decide, dataset))
     return Trial(recipe, dataset, split, encoder, cells, X, fitted, seconds)

@@ -82,6 +82,10 @@ MODELS: dict[str, Model] = {
     "adaboost_mr": Model(
         f"{_OURS}.AdaBoostMR", "AdaBoost.MR, which ranks labels", 8, takes_label_sets=True),
     "adaboost_mds": Model(f"{_OURS}.AdaBoostMDS", "Boosted C4.5; the most relevant trees vote", 3),
+    "real_adaboost": Model(f"{_OURS}.RealAdaBoost", "Real AdaBoost; SAMME.R for more classes", 2),
+    "gentleboost": Model(f"{_OURS}.GentleBoost", "Gentle AdaBoost", 2),
+    "logitboost": Model(f"{_OURS}.LogitBoost", "LogitBoost", 2),
+    "rusboost": Model(f"{_OURS}.RUSBoost", "RUSBoost, for rare classes", 2),
     "c45": Model(f"{_OURS}.C45", "One C4.5 tree, as Weka's J48", 0.5),
     "logistic_regression": Model(
         "sklearn.linear_model.LogisticRegression", "Logistic regression", 3, {"max_iter": 1000}),

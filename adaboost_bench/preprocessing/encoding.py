@@ -15,10 +15,12 @@ from adaboost_bench.preprocessing.categories import are_nominal, commonest_value
 from adaboost_bench.preprocessing.pca import Components, moments
 
 # "nominal" and "codes" are DataFrames of categoricals. The second has numbers for its names and
-# values, since other libraries refuse many characters in them.
-Categorical = Literal["nominal", "codes", "onehot", "ordinal"]
+# values, since other libraries refuse many characters in them. "indices" is those numbers in a
+# plain array, for a model that knows which columns they are in.
+Categorical = Literal["nominal", "codes", "indices", "onehot", "ordinal"]
 MOST_DENSE_INDICATORS = 100
 _AS_FRAME = ("nominal", "codes")
+_AS_AMOUNTS = ("onehot", "ordinal")
 _AS_IT_IS = -1
 
 
@@ -147,7 +149,7 @@ def fit_encoder(
         encoder = replace(encoder, centre=centre, scale=np.where(is_scaled & varies, spread, 1.0))
     if not needs.extra_components:
         return encoder
-    takes_part = ~is_nominal | (needs.categorical not in _AS_FRAME)
+    takes_part = ~is_nominal | (needs.categorical in _AS_AMOUNTS)
     components = Components.fit(encoder.to_numbers(X), takes_part, needs.extra_components, seed)
     return replace(encoder, components=components)
 
@@ -184,7 +186,7 @@ def require_room(dataset: Dataset, needs: Needs, copies_of_rows: int = 1) -> Non
 
 def _is_sparse(features: Sequence[Feature], X: Any, needs: Needs) -> bool:
     """Sparse data stays so where it can, and a very wide one-hot coding becomes so."""
-    if not needs.sparse or needs.categorical in _AS_FRAME or needs.extra_components:
+    if not needs.sparse or needs.categorical not in _AS_AMOUNTS or needs.extra_components:
         return False
     if needs.categorical == "ordinal":
         return sparse.issparse(X) and all(f.values == in_order(f.values) for f in features)

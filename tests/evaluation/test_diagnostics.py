@@ -87,7 +87,7 @@ def test_threads_hear_only_their_own_warnings():
 def test_a_dates_parts_are_credited_to_the_date():
     random = np.random.default_rng(0)
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(900, size=600), "D")
-    frame = pd.DataFrame({"day": days, "x": random.random(600), "y": days.weekday > 4})
+    frame = pd.DataFrame({"day": days, "x": random.random(600), "y": days.day_of_week > 4})
     data = {"frame": InMemory(frame), "target": "y", "order": "none", "group": "none"}
     found = run(data, evaluation=ONE).fits[0].diagnostics.importances
     assert list(found) == ["day"] and found["day"] > 0.4

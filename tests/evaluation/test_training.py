@@ -170,7 +170,10 @@ def test_each_data_set_may_have_its_own_evaluation():
 
 def test_bagged_c45_branches_on_nominal_columns():
     codes = np.where(ROWS % 17 == 0, np.nan, ROWS % 4)
-    features = [Feature("suit", "nominal", tuple("abcd")), Feature("x")]
+    features = [
+        Feature("suit", "nominal", tuple("abcd")),
+        Feature("x", "nominal", tuple("1234567")),
+    ]
     dataset = make_dataset(np.column_stack([codes, ROWS % 7]), ROWS % 4, features)
     stumps = {"estimator": {"model": "c45", "max_depth": 1}, "n_estimators": 3}
     answers = train_on(Recipe("bagged", "bagging", stumps), dataset, ROWS, 0).answers("train")

@@ -58,7 +58,7 @@ def test_many_categories_reach_every_model(entry, n_classes, tmp_path, monkeypat
     frame = pd.DataFrame(
         {
             'town ["a": <1>]': [f"Zürich [{code}]" if code % 50 != 49 else None for code in codes],
-            "x": random.random(1400),
+            "x": random.choice(["p", "q", "r", None], 1400),
             "y": [f"c{code % n_classes if code < 12 else 0}" for code in codes],
         }
     ).sample(frac=1, random_state=0)
