@@ -18,7 +18,7 @@ from adaboost_bench.boosting.drop_in.classifier import AdaBoostClassifier
 from adaboost_bench.boosting.drop_in.regressor import AdaBoostRegressor
 from adaboost_bench.boosting.loop import StopReason
 from adaboost_bench.boosting.state import export_state, restore_state
-from adaboost_bench.boosting.warm_up import compile_for, needs_compiling
+from adaboost_bench.boosting.warm_up import compile_for
 
 __all__ = [
     "C45",
@@ -40,6 +40,5 @@ __all__ = [
     "StopReason",
     "compile_for",
     "export_state",
-    "needs_compiling",
     "restore_state",
 ]

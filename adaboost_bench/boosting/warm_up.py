@@ -4,27 +4,6 @@ import warnings
 from typing import Any
 
 import numpy as np
-from numba import types
-
-from adaboost_bench.boosting.estimator import Estimator, thread_count
-from adaboost_bench.trees.binary.grower import grow
-from adaboost_bench.trees.c45.growing import grow as grow_c45
-from adaboost_bench.trees.jit.compiling import is_cached
-
-
-def needs_compiling(estimator: Any) -> bool:
-    """Whether the slowest kernel of this estimator has yet to be compiled."""
-    if not isinstance(estimator, Estimator):
-        return False
-    if getattr(estimator, "uses_c45", False):
-        return not is_cached(grow_c45)
-    parameters = estimator.get_params(deep=False)
-    if not (isinstance(parameters.get("estimator"), str) or getattr(estimator, "_mimics", False)):
-        return False
-    # The grower is compiled apart for one thread, when its last argument is None, and for more.
-    return not is_cached(
-        grow, types.int64 if thread_count(parameters.get("n_jobs")) > 1 else types.none
-    )
 
 
 def compile_for(estimator: Any) -> None:

@@ -139,7 +139,11 @@ def is_entry(value: Any) -> bool:
 
 
 def can_be_saved(name: str, parameters: Mapping[str, Any]) -> bool:
-    return find_model(name).is_ours and not any(map(is_entry, parameters.values()))
+    """Ours over our own trees. A nested scikit-learn tree counts where ours stands in for it."""
+    if not find_model(name).is_ours:
+        return False
+    is_nested = any(map(is_entry, parameters.values()))
+    return not is_nested or getattr(build(name, parameters), "_mimics", False)
 
 
 def build(name: str, parameters: Mapping[str, Any], seed: int = 0) -> Any:

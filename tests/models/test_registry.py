@@ -4,7 +4,7 @@ import pytest
 
 from adaboost_bench.datasets.spec import InMemory
 from adaboost_bench.errors import InputError
-from adaboost_bench.models.registry import build, find_model
+from adaboost_bench.models.registry import build, can_be_saved, find_model
 from tests.experiment.helpers import run, values
 
 
@@ -68,3 +68,8 @@ def test_many_categories_reach_every_model(entry, n_classes, tmp_path, monkeypat
     is_capped = model in ("hist_gradient_boosting", "decision_tree")
     assert ["commonest values" in each for each in results.fits[0].warnings] == [True] * is_capped
     assert not list(tmp_path.iterdir()) and not capfd.readouterr().out
+
+
+@pytest.mark.parametrize(("inner", "expected"), [("decision_tree", True), ("naive_bayes", False)])
+def test_a_booster_can_be_saved_if_its_trees_are_ours(inner, expected):
+    assert can_be_saved("adaboost_samme", {"estimator": {"model": inner}}) == expected
