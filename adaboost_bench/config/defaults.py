@@ -14,7 +14,7 @@ from adaboost_bench.config.validation import checked
 from adaboost_bench.datasets.spec import DatasetSpec, InMemory
 from adaboost_bench.metrics import METRICS
 
-DEFAULT_MODEL = "adaboost_mh"
+DEFAULT_MODEL = "autoboost"
 # A class is rare with under half of an equal share, and F1 is too coarse for one of under 2%.
 _RARE, _VERY_RARE = 0.5, 0.02
 

@@ -14,7 +14,7 @@ from adaboost_bench.evaluation.versions import digest, outside_version
 from adaboost_bench.models.registry import Model, find_model, is_entry, models_within
 
 _NOT_FOR_LABEL_SETS = (
-    "{} predicts one class for a row, but this data has label sets. Use adaboost_mh or "
+    "{} predicts one class for a row, but this data has label sets. Use autoboost, adaboost_mh or "
     "adaboost_mr, or ask for a transformation with `preprocess: {{multilabel: per_label}}` or pt5"
 )
 

@@ -73,6 +73,9 @@ class Model:
 
 # fmt: off
 MODELS: dict[str, Model] = {
+    "autoboost": Model(
+        f"{_OURS}.AutoBoost", "The recommended booster; it needs no tuning", 8,
+        takes_label_sets=True),
     "adaboost": Model(f"{_OURS}.AdaBoost", "Discrete AdaBoost, for two classes", 1),
     "adaboost_m1": Model(f"{_OURS}.AdaBoostM1", "AdaBoost.M1, for any number of classes", 2),
     "adaboost_m2": Model(f"{_OURS}.AdaBoostM2", "AdaBoost.M2, on the pseudo-loss", 4),

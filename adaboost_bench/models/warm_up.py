@@ -36,5 +36,7 @@ def warm_up(estimator: Any) -> None:
 def _compiled_parts(estimator: Any) -> list[Any]:
     """This package's estimators among an estimator and its parameters."""
     return [
-        part for part in (estimator, *estimator.get_params().values()) if hasattr(part, "uses_c45")
+        part
+        for part in (estimator, *estimator.get_params().values())
+        if hasattr(part, "check_parameters")
     ]

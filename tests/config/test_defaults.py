@@ -114,3 +114,8 @@ def test_data_with_an_unknown_suffix_is_not_blamed_on_yaml(tmp_path):
         adaboost_bench.run(path)
     (data,) = load_datasets(str(path), [], ["dataset.format=csv"], [])
     assert data.X.shape == (120, 8)
+
+
+def test_the_default_model_says_what_it_chose():
+    report = adaboost_bench.run(mixed_frame(), target="y", only="autoboost", jobs=1)
+    assert [bool(fit.choices) for fit in report.results.fits] == [True] * 5
