@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from adaboost_bench.trees.jit.bundles import Bundle
+from adaboost_bench.trees.jit.bundles import Bundle, address_of
 from adaboost_bench.trees.jit.compiling import inlined, macro
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
@@ -72,6 +73,14 @@ def read_only(array: np.ndarray, dtype: Any = None) -> np.ndarray:
     view = np.ascontiguousarray(array, dtype).view()
     view.flags.writeable = False
     return view
+
+
+def aligned_zeros(*shape: int, dtype: Any = np.float64) -> np.ndarray:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    size, item = prod(shape), np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64 // item, dtype)
+    start = -address_of(memory) % 64 // item
+    return memory[start : start + size].reshape(shape)
 
 
 def chunks(n_rows: int, numbers_per_row: int) -> Iterator[slice]:

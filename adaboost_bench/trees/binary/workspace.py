@@ -1,7 +1,6 @@
 """The arrays that growing a tree works in, allocated once per fit."""
 
 from dataclasses import dataclass
-from math import prod
 
 import numpy as np
 
@@ -10,9 +9,10 @@ from adaboost_bench.trees.binary.columns.prepared import Columns
 from adaboost_bench.trees.binary.columns.sorted_index import NEW_VALUE
 from adaboost_bench.trees.binary.predictor import NODE
 from adaboost_bench.trees.binary.scoring import Rules
-from adaboost_bench.trees.jit.bundles import Bundle, address_of
+from adaboost_bench.trees.jit.bundles import Bundle
 from adaboost_bench.trees.jit.compiling import macro
 from adaboost_bench.trees.jit.simd import WIDE, padded
+from adaboost_bench.trees.matrices import aligned_zeros
 
 #: A node that waits to be split. Over PT5 pairs it is its rows times a range of labels.
 OPEN_NODE = record(
@@ -116,14 +116,6 @@ def new_workspace(
         scratch_bins=aligned_zeros(2 * n_codes),
         scratch_entries=np.empty((n_threads, 2 * n_drawn + width + 32), np.uint32),
     )
-
-
-def aligned_zeros(*shape: int) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
-    size = prod(shape)
-    memory = np.zeros(size + 8)
-    start = -address_of(memory) % 64 // 8
-    return memory[start : start + size].reshape(shape)
 
 
 @macro

@@ -22,7 +22,7 @@ COLLAPSE_SLACK = 1e-3
 
 
 @kernel
-def grow(
+def grow_c45(
     X: CellLookup,
     nodes: np.ndarray,
     pending: np.ndarray,

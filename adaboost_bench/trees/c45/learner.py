@@ -5,7 +5,7 @@ import numpy as np
 from adaboost_bench.trees.c45.branching import GROWING_NODE, OUT_OF_CASES, OUT_OF_NODES, Cases
 from adaboost_bench.trees.c45.columns import C45Columns
 from adaboost_bench.trees.c45.cuts import GainScan
-from adaboost_bench.trees.c45.growing import grow
+from adaboost_bench.trees.c45.growing import grow_c45
 from adaboost_bench.trees.c45.pruning import Confidence, prune
 from adaboost_bench.trees.c45.splitting import Tally, Testable
 from adaboost_bench.trees.c45.tree import C45Tree
@@ -88,7 +88,7 @@ class C45Learner:
             if root_feature is not None:
                 root["feature"], root["threshold"] = root_feature, np.nan
                 root["n_children"] = self._columns.layout["n_values"][root_feature]
-            n_nodes = grow(
+            n_nodes = grow_c45(
                 self._columns.cells,
                 nodes,
                 np.empty(nodes.size, np.int64),

@@ -25,7 +25,6 @@ from adaboost_bench.trees.jit.numba_private import (
     NOT_FROM_PYTHON,
     WITH_RUNTIME,
     cache_on_disk,
-    signatures_on_disk,
 )
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -119,11 +118,3 @@ def announcing(announce: Callable[[], None]) -> Iterator[None]:
 
     with event.install_listener("numba:compile", Listener()):
         yield
-
-
-def is_cached(function: Any, last_argument: Any = None) -> bool:
-    """Whether any process has compiled a kernel; if a type is given, with that last argument."""
-    if not is_jitted(function):
-        return True
-    known = (*function.signatures, *signatures_on_disk(function))
-    return any(last_argument is None or signature[-1] == last_argument for signature in known)

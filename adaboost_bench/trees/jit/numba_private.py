@@ -107,12 +107,3 @@ def cache_on_disk(dispatcher: Any, fingerprint: str) -> None:
     """Keep compiled code until the fingerprint changes, if there is any folder to write to."""
     with suppress(RuntimeError):
         dispatcher._cache = _KernelCache(dispatcher.py_func, fingerprint)
-
-
-def signatures_on_disk(dispatcher: Any) -> list[Any]:
-    """The signatures that have been compiled for this processor."""
-    if not isinstance(dispatcher._cache, _KernelCache):
-        return []
-    processor = dispatcher.targetctx.codegen().magic_tuple()
-    keys = dispatcher._cache._cache_file._load_index()
-    return [signature for signature, compiled_for, _ in keys if compiled_for == processor]
