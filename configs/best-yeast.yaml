@@ -2,7 +2,7 @@ description: Our best settings for Yeast, chosen on folds of its training rows.
 dataset: yeast
 evaluation: {folds: 5, stratify_folds: false, seed: 420}
 metrics: [accuracy, f1, ranking_loss]
-# The rows differ only in their threshold.
+# The two rows of AdaBoost.MH differ only in their threshold.
 algorithm:
   - &booster
     model: adaboost_mh
@@ -14,5 +14,6 @@ algorithm:
     subsample: 0.7
     threshold: sign
   - {<<: *booster, name: mh_for_f1, threshold: f1}
+  - autoboost
 baselines:
   - {model: lightgbm, optional: true}
