@@ -26,8 +26,19 @@ dataset:
 evaluation:
   folds: 10
   test_size: 0
-  repeats: 3  # as many as fit in about five minutes on two cores
+  # The paper has ten repeats. Larger sets vary less and cost more, so they get fewer.
+  repeats: 3
   per_dataset:
+    uci/labor: {repeats: 10}
+    uci/iris: {repeats: 10}
+    uci/hepatitis: {repeats: 10}
+    uci/sonar: {repeats: 10}
+    uci/glass: {repeats: 10}
+    uci/audiology: {repeats: 10}
+    uci/heart-c: {repeats: 10}
+    uci/segment: {repeats: 2}
+    uci/splice: {repeats: 2}
+    uci/kr-vs-kp: {repeats: 2}
     uci/soybean: {folds: 0, test_after: 307}
     uci/letter: {folds: 0, test_after: 16000, repeats: 1}
 metrics: [error]

@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 from joblib import cpu_count, effective_n_jobs
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, get_tags
@@ -86,7 +87,9 @@ class Estimator(ClassifierMixin, Fittable):
         if isinstance(X, Coded):
             return X.matrix
         matrix = encode_features(X, self._schema.categories)
-        validate_data(self, X, reset=False, skip_check_array=True)
+        names = getattr(self, "feature_names_in_", None)
+        if names is None or not isinstance(X, pd.DataFrame) or list(X.columns) != list(names):
+            validate_data(self, X, reset=False, skip_check_array=True)  # Slow on a DataFrame.
         return matrix
 
     def _flattened(self, scores: np.ndarray) -> np.ndarray:

@@ -198,13 +198,8 @@ def _summable(weights: np.ndarray) -> np.ndarray:
 def encode_features(X: Any, categories: dict[int, pd.Index]) -> Matrix:
     """Nominal cells become indices. A value that was not declared counts as missing."""
     X = _as_pandas(X)
-    if categories:
-        X = pd.DataFrame(X).copy(deep=False)
-        for position, values in categories.items():
-            if position < X.shape[1]:
-                X.isetitem(position, _indices(X.iloc[:, position], values))
-    if isinstance(X, pd.DataFrame):
-        X = _with_numeric_columns(X)
+    if categories or isinstance(X, pd.DataFrame):
+        X = _frame_as_numbers(X if isinstance(X, pd.DataFrame) else pd.DataFrame(X), categories)
     with np.errstate(invalid="ignore"):  # The check adds up all cells, which may overflow.
         X = check_array(
             X, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan", input_name="X"
@@ -219,20 +214,28 @@ def _as_pandas(X: Any) -> Any:
     return X.to_pandas() if hasattr(X, "to_pandas") else X
 
 
-def _with_numeric_columns(X: pd.DataFrame) -> pd.DataFrame:
-    """Convert columns of objects, such as decimals, or name the one that fails."""
-    others = [at for at, dtype in enumerate(X.dtypes) if dtype.kind not in "biufc"]
-    X = X.copy(deep=False) if others else X
-    for position in others:
-        cells = X.iloc[:, position].astype(object)
+def _frame_as_numbers(X: pd.DataFrame, categories: dict[int, pd.Index]) -> Any:
+    """Converting here, and not in scikit-learn's check, halves the time of a small prediction."""
+    dtypes = set() if categories else set(X.dtypes)
+    if dtypes and all(isinstance(each, np.dtype) and each.kind in "biufc" for each in dtypes):
+        return X.to_numpy()
+    if dtypes and all(isinstance(each, pd.SparseDtype) for each in dtypes):
+        return X
+    matrix = np.empty(X.shape, order="F")
+    for position, (name, cells) in enumerate(X.items()):
+        if position in categories:
+            matrix[:, position] = _indices(cells, categories[position])
+            continue
         try:
-            X.isetitem(position, cells.where(cells.notna(), np.nan).astype(float))
+            if cells.dtype.kind not in "biuf":  # Objects, such as decimals.
+                cells = cells.astype(object).where(cells.notna(), np.nan)
+            matrix[:, position] = cells.to_numpy(float, na_value=np.nan)
         except (TypeError, ValueError) as error:
             raise ValueError(
-                f"Column {cells.name!r} must hold only numbers, or in training only text: {error}. "
+                f"Column {name!r} must hold only numbers, or in training only text: {error}. "
                 "Convert it to numbers, or make it categorical before fitting."
             ) from None
-    return X
+    return matrix
 
 
 def _indices(cells: Any, values: pd.Index) -> np.ndarray:

@@ -32,7 +32,7 @@ class Formulas:
     def fit(
         cls, X: Matrix, terms: np.ndarray, n_bins: int = MOST_BINS
     ) -> tuple["Formulas", Binned]:
-        edges = np.empty((len(terms), n_bins - 1))
+        edges = np.empty((len(terms), MOST_BINS - 1))
         bins = np.empty((len(terms), X.shape[0]), np.uint8)
         for some in chunks(len(terms), X.shape[0]):
             values = _evaluate(X, terms[some])

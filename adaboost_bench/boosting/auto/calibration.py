@@ -31,7 +31,7 @@ def blend(
 
 
 def label_threshold(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> float:
-    """The lowest probability to predict a label from, at 2% more errors than the fewest.
+    """The lowest probability to predict a label from, at 1% more errors than the fewest.
 
     Errors hardly rise just below one half, while many more of the true labels are found.
     """
@@ -39,4 +39,4 @@ def label_threshold(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray
     bins = np.log(levels / (1 - levels)).searchsorted(scores).ravel()
     costs = np.bincount(bins, (np.where(targets, -1, 1) * weights).ravel(), levels.size + 1)
     errors = (targets @ weights).sum() + costs[::-1].cumsum()[-2::-1]
-    return float(levels[np.argmax(errors <= 1.02 * errors.min())]) if errors.any() else 0.5
+    return float(levels[np.argmax(errors <= 1.01 * errors.min())]) if errors.any() else 0.5

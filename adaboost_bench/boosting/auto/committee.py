@@ -18,8 +18,8 @@ from adaboost_bench.trees.leafwise.workspace import Growth
 
 # Averaging hides some overfitting, so a committee is best somewhat after its members are.
 OVERSHOOT = 1.5
-# A fall in the mean loss that is smaller than this share of it, or than 2e-5, does not count.
-LEAST_FALL = 5e-4
+# A fall in the summed loss must exceed this share of it, and this many nats, to count.
+LEAST_SHARE, LEAST_NATS = 5e-4, 0.3
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
@@ -41,7 +41,6 @@ class Member:
         if problem.exclusive:  # A class that it has never seen says nothing about its rounds.
             held_out &= ~problem.targets[~problem.targets.any(axis=1, where=fitted)].any(axis=0)
         self.held_out = np.flatnonzero(held_out)
-        self.held_weight = float(problem.weights[self.held_out].sum())
         weights = problem.weights * fitted, problem.weights * held_out
         self.loss = LogisticWeights(problem.targets, scores, *weights)
         self.learner = LeafwiseLearner(
@@ -55,11 +54,11 @@ class Member:
 
 def train(members: list[Member], most_rounds: int, each: Mapper = map) -> int:
     """Boost all members for the same number of rounds. Return the round of least pooled loss."""
-    weight, n_rounds, best = sum(member.held_weight for member in members) or 1.0, 0, 0
+    n_rounds = best = 0
     while n_rounds < min(OVERSHOOT * best + 3, most_rounds):
         more = min(max(4, n_rounds // 6), most_rounds - n_rounds)
         list(each(lambda member: member.advance(more), members))  # noqa: B023
-        losses = np.sum([member.loss.losses for member in members], axis=0) / weight
+        losses = np.sum([member.loss.losses for member in members], axis=0)
         least, n_rounds = losses.min(), n_rounds + more
-        best = int(np.argmax(losses <= least + max(LEAST_FALL * least, 2e-5)))
+        best = int(np.argmax(losses <= least + max(LEAST_SHARE * least, LEAST_NATS)))
     return best

@@ -12,7 +12,8 @@ from adaboost_bench.boosting.auto.folds import Problem
 from adaboost_bench.boosting.auto.logistic import prior_scores, probabilities
 from adaboost_bench.trees.leafwise.histograms import f32
 
-L2, N_STEPS = 15.0, 8
+# The penalty on the squared coefficients grows with their number.
+L2, L2_PER_COLUMN, N_STEPS = 15.0, 0.05, 8
 # No step moves a score further than this. Newton's would overshoot wildly for a rare class.
 LONGEST_STEP = 6.0
 MOST_PRECONDITIONED_COLUMNS = 1500
@@ -46,14 +47,14 @@ def fit_linear(bins: np.ndarray, problem: Problem, n_steps: int = N_STEPS) -> Li
     Z[:-1] /= spreads[:, None]
     Z[-1] = 5.0  # So large that the penalty hardly touches the intercept.
 
-    inverse = None
+    l2, inverse = L2 + L2_PER_COLUMN * n_columns, None
     if n_columns <= min(MOST_PRECONDITIONED_COLUMNS, n_rows):
-        gram = (Z @ Z.T).astype(float) / 16 + L2 * np.eye(n_columns + 1)
+        gram = (Z @ Z.T).astype(float) / 16 + l2 * np.eye(n_columns + 1)
         inverse = np.linalg.inv(gram).astype(f32)
     n_outputs, (block_of, sees) = len(problem.targets), problem.folds.blocks()
     size = n_outputs if problem.exclusive else max(1, SCORES_PER_BATCH // (len(sees) * n_rows))
     batches = [problem.outputs(slice(at, at + size)) for at in range(0, n_outputs, size)]
-    fits = [_descend(Z, inverse, batch, n_steps) for batch in batches]
+    fits = [_descend(Z, l2, inverse, batch, n_steps) for batch in batches]
     found, held_out = (np.concatenate(parts, axis=-2) for parts in zip(*fits, strict=True))
 
     means = (problem.targets @ problem.weights / n_rows)[:, None]
@@ -67,7 +68,7 @@ def fit_linear(bins: np.ndarray, problem: Problem, n_steps: int = N_STEPS) -> Li
 
 
 def _descend(
-    Z: np.ndarray, inverse: np.ndarray | None, problem: Problem, n_steps: int
+    Z: np.ndarray, l2: float, inverse: np.ndarray | None, problem: Problem, n_steps: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Conjugate gradients, each with a Newton step. The step with the least held-out loss wins.
 
@@ -103,14 +104,14 @@ def _descend(
         least = np.minimum(least, loss)
         if step == n_steps:
             break
-        gradient = times((targets - chances) * weights, Z.T) - L2 * coefficients
+        gradient = times((targets - chances) * weights, Z.T) - l2 * coefficients
         scaled = gradient if inverse is None else times(gradient, inverse)
         momentum = np.maximum(total(scaled * (gradient - previous)) / previous_size, 0)
         direction = scaled + momentum * direction
         previous, previous_size = gradient, total(scaled * gradient) + f32(1e-20)
         change = times(direction, Z)
         curvature = total(curved(change, chances, exclusive) * change * weights)
-        length = total(gradient * direction) / (curvature + L2 * total(direction**2) + f32(1e-20))
+        length = total(gradient * direction) / (curvature + l2 * total(direction**2) + f32(1e-20))
         reach = np.abs(change).max(axis=(1, 2) if exclusive else 2, keepdims=True)
         length = np.clip(length, 0, LONGEST_STEP / (reach + f32(1e-20)))
         coefficients += length * direction

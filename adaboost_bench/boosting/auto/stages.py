@@ -28,7 +28,9 @@ HEAD_START = 0.8
 MOST_SAMPLED_ROWS = 20_000
 MOST_COLUMNS, MOST_SPARSE_CELLS = 60_000, 2**28
 MOST_JUDGED_ROWS, MOST_BLENDED_SCORES = 512, 2**20
-COLUMNS_PER_LABEL = 96
+# With a committee for each label, there is no pilot, and trees are fewer and cheaper.
+FOR_A_LABEL = Growth(0.3, column_share=0.25, leaf_l2=1.0)
+COLUMNS_PER_LABEL = 512
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ def fit_stages(
         ]
         votes = [_committee(data, problem, prior, linear.held_out, growth, odds, plan, rng, each)]
     else:
-        growth = growth._replace(max_leaves=16, learning_rate=0.2)
+        growth = FOR_A_LABEL._replace(row_share=growth.row_share / 2)
         blocks_held = [
             problem.folds.blocks()[0][problem.folds.member(i)[1]] for i in range(plan.n_members)
         ]

@@ -1,21 +1,23 @@
 """Allocate once what a booster's trees need, and fit one in each round."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from adaboost_bench.trees.binary.workspace import aligned_zeros
 from adaboost_bench.trees.jit.compiling import for_types_of
 from adaboost_bench.trees.leafwise.binning import MOST_BINS
 from adaboost_bench.trees.leafwise.grower import grow
 from adaboost_bench.trees.leafwise.histograms import GROUP
 from adaboost_bench.trees.leafwise.predictor import MOST_LEAVES, SPLIT, SplitList
 from adaboost_bench.trees.leafwise.workspace import LEAF, Arena, Growth
+from adaboost_bench.trees.matrices import aligned_zeros
 
 #: The most outputs that one tree votes on. With the hessian they fill a cache line.
 MOST_OUTPUTS = 15
 MOST_GROUPS = 8
+# By width. Finding the types of the arguments takes as long as growing a few trees.
+_kernels: dict[int, Any] = {}
 
 
 class Binned(NamedTuple):
@@ -56,7 +58,7 @@ class LeafwiseLearner:
         width, n_nodes = 1 << n_outputs.bit_length(), 2 * MOST_LEAVES
         n_groups = min(max(1, round(growth.column_share * candidates.size / GROUP)), MOST_GROUPS)
         size = n_groups * int(data.n_bins[candidates].max()) * GROUP * width
-        self.growth, self.lanes, self.seed = growth, (0,) * width, seed
+        self.growth, self.lanes, self.seed = growth, (0,) * width, int(seed)
         self.space = Arena(
             *data,
             gradients=gradients,
@@ -69,9 +71,9 @@ class LeafwiseLearner:
             keys=np.empty(candidates.size),
             factors=np.empty(n_rows, np.float32),
             rows=np.empty((2, n_rows + 1), np.uint32),
-            sums=aligned_zeros(n_rows * width // 2).view(np.int32),
+            sums=aligned_zeros(n_rows * width, dtype=np.int32),
             sampled_bins=np.empty((n_groups, n_rows * GROUP), np.uint8),
-            histograms=aligned_zeros(growth.max_leaves, size // 2).view(np.int32),
+            histograms=aligned_zeros(growth.max_leaves, size, dtype=np.int32),
             leaves=np.zeros(growth.max_leaves, LEAF),
             node_sums=np.zeros((4, n_nodes, 2), np.float32),
             splits=np.zeros(growth.max_leaves - 1, SPLIT),
@@ -80,8 +82,10 @@ class LeafwiseLearner:
             node_of=np.empty(n_rows, np.uint8),
             gains=np.zeros(odds.size),
         )
+        self.kernel = _kernels.get(width) or _kernels.setdefault(
+            width, for_types_of(grow, self.space, self.growth, self.seed, self.lanes)
+        )
         self.split_words = self.space.splits.view(np.uint32)
-        self.kernel = for_types_of(grow, self.space, growth, seed, self.lanes)
 
     def fit(self, hessians: np.ndarray) -> tuple[SplitList, tuple[np.ndarray, np.ndarray]]:
         """Return a tree, and its answers as each node's values and each row's node."""
