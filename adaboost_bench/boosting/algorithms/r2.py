@@ -11,6 +11,7 @@ from adaboost_bench.boosting.learners.regressors import ForeignRegressor
 from adaboost_bench.boosting.learners.scikit_learn_trees import MOST_SEED
 from adaboost_bench.boosting.loop import Distribution, Hypothesis, StopReason
 from adaboost_bench.sklearn_private import safe_indexing
+from adaboost_bench.trees.arrays import unsigned
 from adaboost_bench.trees.jit.compiling import kernel
 
 EPSILON = float(np.finfo(np.float64).eps)
@@ -24,25 +25,27 @@ class R2Weights(Distribution):
     def __init__(self, training: Training, learning_rate: float, loss: str) -> None:
         self.targets, self.learning_rate, self.loss = training.y, learning_rate, loss
         self.weights = np.maximum(training.weights / training.weights.sum(), EPSILON)
+        self.largest_loss = 1 - np.exp(-1.0) if loss == "exponential" else 1.0
 
     def error(self, answers: np.ndarray) -> float:
-        losses = np.abs(answers - self.targets)
-        losses /= losses.max() or 1.0
+        losses = answers - self.targets
+        np.abs(losses, out=losses)
+        losses /= losses[losses.argmax()] or 1.0
         if self.loss == "square":
             losses *= losses
         elif self.loss == "exponential":
             losses = 1 - np.exp(-losses)
         self.losses = losses
-        return float(self.weights @ losses)
+        return float(self.weights.dot(losses))
 
     def stop_reason(self, error: float) -> StopReason | None:
         if error <= 0:
             return StopReason.PERFECT_FIT
-        return StopReason.ERROR_TOO_LARGE if error >= 0.5 else None
+        return None if error < 0.5 else StopReason.ERROR_TOO_LARGE
 
     def update(self, answers: np.ndarray, error: float) -> tuple[float, float]:
         vote, steps = self.learning_rate * log((1 - error) / error), self.losses
-        steps -= steps.max()  # Only ratios matter, and the largest factor is then 1.
+        steps -= self.largest_loss  # Only ratios matter, and the largest factor is then 1.
         steps *= vote
         self.weights *= np.exp(steps, out=steps)
         self.weights *= 1 / self.weights.sum()
@@ -58,7 +61,7 @@ class Bootstrap:
         self.trees = (
             recipe.regression_learner(training, is_detailed=True) if recipe.mimics else None
         )
-        self.cdf, self.guide = np.empty(training.y.size), np.empty(training.y.size + 1, np.int64)
+        self.cdf, self.guide = np.empty(training.y.size), np.empty(training.y.size + 1, np.uint32)
         self.rows, self.counts = np.empty(training.n_given, np.int64), np.empty_like(training.rows)
 
     def fit(self, weights: np.ndarray) -> tuple[Hypothesis, np.ndarray]:
@@ -91,25 +94,25 @@ def draw_by_weight(
     It finds each by binary search. A guide table (Chen and Asau 1974) does so in constant time:
     `guide[b]` is the number of rows whose cumulative weight ends before the b-th of n equal parts.
     """
-    n_rows, total = weights.size, 0.0
+    n_rows, total, passed, one = weights.size, 0.0, np.uint32(0), unsigned(1)
     for row in range(n_rows):
         total += weights[row]
-        cdf[row], counts[row], guide[row] = total, 0, 0
-    guide[n_rows] = 0
+        cdf[row] = total
     for row in range(n_rows):
-        cdf[row] /= total
-        guide[min(int(cdf[row] * n_rows) + 1, n_rows)] = row + 1
-    for part in range(1, n_rows):
-        guide[part] = max(guide[part], guide[part - 1])
+        cdf[row], counts[row], guide[row] = cdf[row] / total, 0, 0
+    for row in range(n_rows):
+        guide[min(unsigned(int(cdf[row] * n_rows) + 1), unsigned(n_rows))] = row + 1
+    for part in range(n_rows):
+        guide[part] = passed = max(passed, guide[part])
     for draw in range(uniform.size):
         value = uniform[draw]
-        row = guide[min(int(value * n_rows), n_rows - 1)]
-        row += cdf[row] <= value  # Most searches take at most two steps, and these do not branch.
-        row += cdf[row] <= value
-        while cdf[row] <= value:
-            row += 1
-        rows[draw] = row
-        counts[row] += 1
+        found = unsigned(guide[unsigned(min(int(value * n_rows), n_rows - 1))])
+        found += unsigned(cdf[found] <= value)  # Two steps end most searches, and do not branch.
+        found += unsigned(cdf[found] <= value)
+        while cdf[found] <= value:
+            found += one
+        rows[draw] = found
+        counts[found] += 1
 
 
 def weighted_medians(predictions: np.ndarray, votes: np.ndarray) -> np.ndarray:

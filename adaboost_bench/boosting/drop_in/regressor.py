@@ -1,6 +1,7 @@
 """scikit-learn's AdaBoostRegressor."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -71,6 +72,7 @@ class AdaBoostRegressor(RegressorMixin, DropIn):
         recipe = LearnerRecipe(self._weak, TreeSettings(), None, rng)
         if self._mimics:
             settings = settings_of(self._weak, training.n_given, threads=1)
+            settings = replace(settings, drawn_share=0.5)  # 63% at first, then fewer
             recipe = LearnerRecipe("cart", settings, None, rng, mimics=True)
         weights = R2Weights(training, self.learning_rate, self.loss)
         history = boost(Bootstrap(training, recipe), weights, self.n_estimators)

@@ -6,7 +6,7 @@ from math import log2, sqrt
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_array
+from sklearn.utils import assert_all_finite
 
 from adaboost_bench.boosting.inputs import Training
 from adaboost_bench.boosting.learners.classifiers import ClassifierLearner, VoteRule
@@ -95,7 +95,9 @@ class LearnerRecipe:
         if not self.mimics:
             return kind(X, n_values, *arguments)
         # scikit-learn's trees see float32, and take a nominal column's indices for numbers.
-        X = check_array(X, accept_sparse=True, dtype=np.float32, ensure_all_finite="allow-nan")
+        with np.errstate(over="ignore"):
+            X = X.astype(np.float32)
+        assert_all_finite(X, allow_nan=True)
         return Mimic(kind(X.astype(np.float64), 0 * n_values, *arguments), self.rng, is_detailed)
 
     def feature_draw(self, training: Training) -> FeatureDraw:

@@ -25,7 +25,7 @@ _SUPPORTED = {"max_depth", "min_samples_leaf", "min_weight_fraction_leaf", "rand
 def changed_settings(tree: Any) -> dict[str, Any]:
     """The parameters of a scikit-learn tree that are not at their defaults."""
     given = ((name, getattr(tree, name), d) for name, d in vars(DEFAULT_TREES[type(tree)]).items())
-    return {name: value for name, value, default in given if np.ndim(value) or value != default}
+    return {k: v for k, v, default in given if v is not default and (np.ndim(v) or v != default)}
 
 
 def why_not_compiled(estimator: Any) -> str | None:

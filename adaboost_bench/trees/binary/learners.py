@@ -13,7 +13,7 @@ import numpy as np
 
 from adaboost_bench.trees.binary.columns.binning import Costs
 from adaboost_bench.trees.binary.columns.prepared import Columns, prepare_columns
-from adaboost_bench.trees.binary.columns.sampling import place_absent_rows, select_rows
+from adaboost_bench.trees.binary.columns.sampling import most_copies, place_absent_rows, select_rows
 from adaboost_bench.trees.binary.columns.sorted_index import NEW_VALUE
 from adaboost_bench.trees.binary.criteria import (
     Criterion,
@@ -46,6 +46,8 @@ class TreeSettings:
     max_bins: int | None = None
     min_weight_leaf: float = 0.0
     threads: int = 1
+    #: About what share of the rows `counts` will draw. It decides the speed and never the tree.
+    drawn_share: float = 1.0
 
 
 class LeafVotes(NamedTuple):
@@ -82,6 +84,7 @@ class Grower:
         self.rules = Rules(criterion, int(depth), least_rows, least_weight, float(smoothing))
         self.threads = settings.threads
         costs = _costs(self.rules, n_rows, width)
+        costs = costs._replace(per_bin=costs.per_bin / settings.drawn_share)
         n_buffers = 1 + n_labels.bit_length()
         self.columns, self.cells = prepare_columns(
             X, n_values, settings.max_bins, costs, n_buffers, self.threads
@@ -105,7 +108,7 @@ class Grower:
         if counts is None:
             return _EVERY_ROW_ONCE, False
         counts, columns = np.ascontiguousarray(counts, np.int64), self.columns
-        if counts.shape != self.leaf_of.shape or counts.min() < 0 or not (most := counts.max()):
+        if counts.shape != self.leaf_of.shape or not (most := most_copies(counts)):
             raise ValueError("counts must give each row a number of draws, and draw at least one")
         # Only a least size of leaves can tell copies of a row from one heavier row.
         folded = bool(self.rules.min_samples_leaf == 1 or most == 1)
@@ -122,7 +125,7 @@ class Grower:
                 has_ties=columns.has_ties | (self.rules.min_samples_leaf > 1),
             )
             self.select = for_types_of(select_rows, columns, columns, self.space, counts, folded)
-            self.place = for_types_of(place_absent_rows, self.cells, self.space, counts, 1)
+            self.place = for_types_of(place_absent_rows, self.cells, self.space, counts, 1, 1)
         self.select(columns, self.sample, self.space, counts, folded)
         return counts, folded
 
@@ -143,7 +146,7 @@ class Grower:
             with numba_threads(self.threads) as threads:
                 n_nodes, depth = self.kernel(*arguments, threads)
         if counts.size:
-            self.place(self.cells, self.space, counts, n_nodes)
+            self.place(self.cells, self.space, counts, n_nodes, depth)
         # Copied as bytes, since NumPy copies records field by field.
         nodes = np.frombuffer(self.node_bytes[: n_nodes * NODE.itemsize].copy(), NODE)
         return nodes, self.space.sums[:n_nodes], depth

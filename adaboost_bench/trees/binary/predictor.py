@@ -118,7 +118,7 @@ class Forest:
     def of(cls, trees: Sequence[Tree]) -> "Forest":
         sizes = np.array([tree.nodes.size for tree in trees])
         # Joined as bytes: NumPy compares the fields of every pair of record arrays.
-        nodes = np.frombuffer(bytearray().join(tree.nodes.data for tree in trees), NODE)
+        nodes = np.frombuffer(bytearray().join(tree.nodes.tobytes() for tree in trees), NODE)
         shapes = [(tree.depth, max(tree.column, 0)) for tree in trees]
         places = np.column_stack([sizes.cumsum() - sizes, shapes])
         outputs = np.concatenate([tree.outputs for tree in trees])

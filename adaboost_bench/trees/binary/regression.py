@@ -37,7 +37,7 @@ class RegressionLearner(Grower):
 
         A row without weight is left out, like one whose count is 0.
         """
-        if not weights.all():
+        if weights[weights.argmin()] == 0:
             counts = (weights > 0) * (1 if counts is None else counts)
         counts, folded = self.draw(counts)
         scale, total, centre = fill_gradients(

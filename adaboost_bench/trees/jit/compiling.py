@@ -23,6 +23,7 @@ from adaboost_bench.trees.jit.numba_private import (
     FROM_PYTHON,
     NO_RUNTIME,
     NOT_FROM_PYTHON,
+    TYPE_ATTRIBUTE,
     WITH_RUNTIME,
     cache_on_disk,
 )
@@ -100,7 +101,15 @@ macro = compiler(inline="always")
 
 def for_types_of(function: Any, *arguments: Any) -> Any:
     """A kernel that must be given arguments of these types, and spends no time on checking them."""
-    return function.compile(tuple(map(typeof, arguments))) if is_jitted(function) else function
+    if not is_jitted(function):
+        return function
+    types = tuple(getattr(each, TYPE_ATTRIBUTE, None) or typeof(each) for each in arguments)
+    return _compiled_for(function, types)
+
+
+@cache
+def _compiled_for(function: Any, types: tuple[Any, ...]) -> Any:
+    return function.compile(types)
 
 
 @contextmanager

@@ -113,7 +113,9 @@ def test_the_guide_table_draws_what_numpy_draws(seed, n_rows, evenness):
     weights = np.random.default_rng(seed).dirichlet(np.full(n_rows, evenness))
     rows, counts = np.empty(90, np.int64), np.empty(n_rows, np.int64)
     uniform = np.random.RandomState(seed).random_sample(90)
-    draw_by_weight(weights, uniform, np.empty(n_rows), np.empty(n_rows + 1, np.int64), rows, counts)
+    draw_by_weight(
+        weights, uniform, np.empty(n_rows), np.empty(n_rows + 1, np.uint32), rows, counts
+    )
     np.testing.assert_array_equal(rows, np.random.RandomState(seed).choice(n_rows, 90, p=weights))
     np.testing.assert_array_equal(counts, np.bincount(rows, minlength=n_rows))
 

@@ -8,10 +8,19 @@ import numpy as np
 
 from adaboost_bench.trees.binary.columns.prepared import Columns
 from adaboost_bench.trees.binary.columns.sorted_index import NEW_VALUE, row_of
-from adaboost_bench.trees.binary.predictor import child
+from adaboost_bench.trees.binary.predictor import CACHED_ROWS, child
 from adaboost_bench.trees.binary.workspace import Workspace
 from adaboost_bench.trees.jit.compiling import kernel, signed, subroutine
 from adaboost_bench.trees.matrices import CellLookup, cell_at
+
+
+@kernel
+def most_copies(counts: np.ndarray) -> int:
+    """The largest count, or 0 if any is negative."""
+    least = most = 0
+    for row in range(counts.size):
+        least, most = min(least, counts[row]), max(most, counts[row])
+    return most if least == 0 else 0
 
 
 @kernel
@@ -41,39 +50,46 @@ def select_rows(
 
 @kernel
 def place_absent_rows(
-    cells: CellLookup, space: Workspace, counts: np.ndarray, n_nodes: int
+    cells: CellLookup, space: Workspace, counts: np.ndarray, n_nodes: int, depth: int
 ) -> None:
-    """Find the leaves of the rows that were not drawn, and count all rows in the covers."""
-    nodes, leaf_of, moving, n_moving = space.nodes, space.leaf_of, space.scratch_entries[0], 0
-    most = 0
+    """Find the leaves of the rows that were not drawn, and count each row once in the covers."""
+    nodes, covers, leaf_of = space.nodes, space.covers, space.leaf_of
+    absent, repeated = space.scratch_entries[0], space.scratch_entries[0, counts.size :]
+    n_absent = n_repeated = np.uint64(0)
     for row in range(counts.size):
-        most = max(most, counts[row])
-        moving[np.uint64(n_moving)], leaf_of[row, 0] = row, leaf_of[row, 0] * (counts[row] > 0)
-        n_moving += counts[row] == 0
-    if most > 1:  # The grower may have counted the copies of a row as one.
-        count_covers(space, n_nodes, counts)
+        count, absent[n_absent], repeated[n_repeated] = counts[row], row, row
+        n_absent, n_repeated = n_absent + np.uint64(count == 0), n_repeated + np.uint64(count > 1)
+    if covers[0] + n_absent == counts.size:  # The grower counted the copies of a row as one.
+        add_copies(space, n_nodes, repeated[:n_repeated], counts, 1.0)
         for index in range(n_nodes):
             left = nodes[index].left
             if left != index and not space.saw_missing[index]:
-                nodes[index].missing_side = space.covers[left] <= space.covers[left + 1]
-    while n_moving and n_nodes > 1:  # A level at a time, so that the rows' loads overlap.
-        rows, n_moving = moving[:n_moving], 0
-        for absent in rows:
-            node = nodes[leaf_of[absent, 0]]
-            place = child(node, cell_at(cells, signed(absent), signed(node.feature)), np.False_)
-            moving[np.uint64(n_moving)], leaf_of[absent, 0] = absent, place
-            n_moving += nodes[place].left != place
-    count_covers(space, n_nodes, counts[:0])
+                nodes[index].missing_side = covers[left] <= covers[left + 1]
+    for start in range(0, signed(n_absent), CACHED_ROWS):
+        rows = absent[start : min(start + CACHED_ROWS, signed(n_absent))]
+        for row in rows:
+            leaf_of[row, 0] = 0
+        for level in range(1, depth + 1):  # A level at a time, so that the rows' loads overlap.
+            deepest = 0
+            for row in rows:
+                node = nodes[leaf_of[row, 0]]
+                value = cell_at(cells, signed(row), signed(node.feature))
+                leaf_of[row, 0], deepest = child(node, value, np.False_), max(deepest, node.depth)
+            if deepest + 1 < level:
+                break
+        for row in rows:
+            covers[leaf_of[row, 0]] += 1.0
+    add_copies(space, n_nodes, repeated[:n_repeated], counts, -1.0)
 
 
 @subroutine
-def count_covers(space: Workspace, n_nodes: int, counts: np.ndarray) -> None:
-    """Count each row as often as `counts` says, or once if that is empty."""
+def add_copies(
+    space: Workspace, n_nodes: int, rows: np.ndarray, counts: np.ndarray, sign: float
+) -> None:
+    """Add to the leaves' covers each row's copies after the first, and sum them up the tree."""
     nodes, covers, leaf_of = space.nodes, space.covers, space.leaf_of
-    for index in range(n_nodes):
-        covers[index] = 0.0
-    for row in range(leaf_of.shape[0]):
-        covers[leaf_of[row, 0]] += counts[row] if counts.size else 1
+    for row in rows:
+        covers[leaf_of[row, 0]] += sign * (counts[row] - 1)
     for index in range(n_nodes - 1, -1, -1):
         if nodes[index].left != index:
             covers[index] = covers[nodes[index].left] + covers[nodes[index].left + 1]
