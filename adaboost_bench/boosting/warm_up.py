@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from adaboost_bench.boosting.auto.autoboost import AutoBoost
 
-def compile_for(estimator: Any) -> None:
+
+def compile_for(estimator: Any, n_classes: int = 2) -> None:
     """Fit and use a small model of the same kind. Only these parameters choose among kernels."""
     choices = {"estimator", "resample", "relevance", "confidence_rated", "algorithm", "n_jobs"}
     given = estimator.get_params(deep=False)
@@ -14,6 +16,8 @@ def compile_for(estimator: Any) -> None:
     if "n_estimators" in given:
         toy.set_params(n_estimators=2)
     X, y = np.arange(24.0).reshape(12, 2), np.array([0, 0, 0, 0, 1, 0, 1, 1, 1, 1, 1, 1])
+    if isinstance(toy, AutoBoost):  # Its trees are compiled for the number of classes.
+        X, y = np.arange(64.0).reshape(32, 2), np.arange(32) % min(n_classes, 16)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         toy.fit(X, y).predict(X)

@@ -27,6 +27,7 @@ from adaboost_bench import (
     AdaBoostMR,
     AdaBoostRegressor,
     AdaBoostSAMME,
+    AutoBoost,
     GentleBoost,
     LogitBoost,
     RealAdaBoost,
@@ -48,6 +49,7 @@ COUNTS_ROWS = {f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("d
             booster(n_estimators=10)
             for booster in [*BOOSTERS, AdaBoostClassifier, AdaBoostRegressor]
         ),
+        AutoBoost(),
         C45(),
         PT5(LogisticRegression()),
     ],

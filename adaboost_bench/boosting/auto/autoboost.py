@@ -155,7 +155,9 @@ class AutoBoost(InnerSplitMixin, Estimator):
     def _restore_state(self, header: Header, arrays: Arrays, schema: Schema) -> None:
         self._scorer = Scorer.restore(header["blocks"], arrays, schema.n_values, _n_outputs(schema))
         self.choices_, self.threshold_ = dict(header["choices"]), float(header["threshold"])
-        self.feature_importances_ = arrays["importances"]
+        self.feature_importances_ = arrays["importances"].astype(float)
+        if self.feature_importances_.shape != (schema.n_features,):
+            raise ValueError("the model's arrays do not fit together")
 
 
 def _is_exclusive(schema: Schema) -> bool:

@@ -35,7 +35,7 @@ class Member:
         scores: np.ndarray,
         growth: Growth,
         odds: np.ndarray,
-        seed: int,
+        rng: np.random.Generator,
     ) -> None:
         fitted, held_out = problem.folds.member(index)
         if problem.exclusive:  # A class that it has never seen says nothing about its rounds.
@@ -44,7 +44,7 @@ class Member:
         weights = problem.weights * fitted, problem.weights * held_out
         self.loss = LogisticWeights(problem.targets, scores, *weights)
         self.learner = LeafwiseLearner(
-            data, self.loss.gradients, self.loss.weights, growth, odds, seed
+            data, self.loss.gradients, self.loss.weights, growth, odds, int(rng.integers(2**30))
         )
         self.trees: list[SplitList] = []
 

@@ -27,7 +27,7 @@ class LogisticWeights(Distribution):
     ) -> None:
         self.scores, self.gradients, self.weights = np.array([scores] * 3, f32, order="C")
         self.rows = np.array([fitted, held_out] * 2, f32)  # The last two are scratch space.
-        self.kernel = sigmoid_round if len(targets) == 1 else softmax_round
+        self.kernel: Any = sigmoid_round if len(targets) == 1 else softmax_round
         self.arrays = self.scores, targets, self.rows, self.gradients, self.weights
         self.losses: list[float] = []
         self.error((np.zeros((len(targets), 1), f32), np.zeros(fitted.size, np.uint8)))

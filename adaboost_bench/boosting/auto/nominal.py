@@ -37,15 +37,19 @@ def encode_nominal(
             ties = np.arange(counts.size) / counts.size * (keys.size < 200)
             parts.append(_binned((counts + ties)[None], value_of, slice(None), 256))
     if features.size == 2 or (with_statistics and not is_simple):
-        parts.append(_target_statistics(value_of, counts.size, problem))
+        means, cells = _target_means(value_of, counts.size, problem)
+        parts.append(_binned(means, cells, slice(-counts.size, None), STATISTIC_BINS))
     tables, binned = zip(*parts, strict=True)
     return Lookup(features, keys, np.concatenate(tables)), Binned.joined(list(binned))
 
 
-def _target_statistics(
+def _target_means(
     value_of: np.ndarray, n_values: int, problem: Problem
-) -> tuple[np.ndarray, Binned]:
-    """Each output's mean by value. A training row gets it from the blocks that its own may see."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each output's mean by value, as each block of rows may see it, and last as new rows do.
+
+    Returns that (n_outputs, (n_blocks + 1) * n_values) table, and each training row's place in it.
+    """
     (block_of, sees), targets, weights = problem.folds.blocks(), problem.targets, problem.weights
     if len(targets) > MOST_OUTPUTS:
         targets = targets[np.argsort(-(targets @ weights), kind="stable")[:MOST_OUTPUTS]]
@@ -58,7 +62,7 @@ def _target_statistics(
     totals, sums = seen(weights), np.array([seen(target * weights) for target in targets])
     priors = sums.sum(axis=2, keepdims=True) / np.maximum(totals.sum(axis=1, keepdims=True), 1e-9)
     means = (sums + PRIOR_ROWS * priors) / (totals + PRIOR_ROWS)
-    return _binned(means.reshape(len(targets), -1), cells, slice(-n_values, None), STATISTIC_BINS)
+    return means.reshape(len(targets), -1), cells
 
 
 def _binned(

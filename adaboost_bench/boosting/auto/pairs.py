@@ -67,9 +67,7 @@ def find_pairs(
         return []
     odds = np.ones(len(contest.bins))
     odds[strong.size :][: len(terms)] = likeness.max(axis=0, initial=0) < SAME**2
-    member = Member(
-        contest, trial, 0, scores.take(rows, 1), Growth(0.3, 16), odds, rng.integers(2**30)
-    )
+    member = Member(contest, trial, 0, scores.take(rows, 1), Growth(0.3, 16), odds, rng)
     member.advance(TRIAL_ROUNDS * max(1, len(odds) // 128))
     shares = member.learner.space.gains / (member.learner.space.gains.sum() or 1)
     shares = shares[strong.size :]
@@ -112,7 +110,7 @@ def _arithmetic(bins: np.ndarray, ranked: np.ndarray) -> np.ndarray:
         likeness[first] = 0
         for second in np.argsort(-likeness, kind="stable")[:N_PARTNERS].tolist():
             if likeness[second] > 0.5:
-                terms |= {(formula, *sorted((first, second))) for formula in (1, 2)}
+                terms |= {(formula, min(first, second), max(first, second)) for formula in (1, 2)}
     listed = [
         (formula, columns[first], columns[second]) for formula, first, second in sorted(terms)
     ]

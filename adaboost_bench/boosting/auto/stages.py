@@ -167,7 +167,7 @@ def _pilot(
     # On wide data a few trees cannot try every column, so the linear model points the way.
     strengths = np.square(linear.strengths[0]).sum(axis=0, dtype=float)
     odds = 1 + (strengths.size > 128) * np.square(strengths / (strengths.mean() or 1))
-    pilot = Member(data, problem, 0, start, quick, odds, rng.integers(2**30))
+    pilot = Member(data, problem, 0, start, quick, odds, rng)
     best = train([pilot], PILOT_ROUNDS)
     rate = np.clip(PILOT_RATE * (best + 1) / AIMED_ROUND, LEAST_RATE, MOST_RATE)
     gains = pilot.learner.space.gains
@@ -206,9 +206,7 @@ def _committee(
 ) -> Vote:
     starts = prior + HEAD_START * linear, prior + 0 * linear
     members = [
-        Member(
-            data, problem, index, starts[(index + index // 2) % 2], growth, own, rng.integers(2**30)
-        )
+        Member(data, problem, index, starts[(index + index // 2) % 2], growth, own, rng)
         for index, own in enumerate(odds)
     ]
     train(members, plan.most_rounds, each)

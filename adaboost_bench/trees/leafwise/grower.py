@@ -128,14 +128,9 @@ def fit_values(space: Arena, growth: Growth, n_splits: int) -> None:
                 parts[part, node, 0] = parts[part, node, 1] = 0
         # Neighbouring rows add to different copies, so that none waits for the one before.
         for row in range(u64(node_of.size)):
-            part, node, gradient, hessian = (
-                row & u64(3),
-                node_of[row],
-                gradients[row],
-                hessians[row],
-            )
-            parts[part, node, 0] += gradient
-            parts[part, node, 1] += hessian
+            copy, leaf = row & u64(3), node_of[row]
+            parts[copy, leaf, 0] += gradients[row]
+            parts[copy, leaf, 1] += hessians[row]
         sums = parts[0]
         for part in range(1, 4):
             for node in range(n_nodes):

@@ -84,7 +84,7 @@ def float_bits(number: Any) -> Any:
 
 
 @subroutine
-def best_cut(histogram: np.ndarray, noise: np.ndarray, l2: Any, least: Any, lanes: tuple) -> int:
+def best_cut(histogram: np.ndarray, noise: np.ndarray, l2: Any, least: Any, lanes: tuple) -> Any:
     """The key of the cut with the largest gain times noise, or less than 0 if none gains.
 
     A side's merit is sum_c G_c^2 / (H + l2), and a cut gains what its sides have over their node.

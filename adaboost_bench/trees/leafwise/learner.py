@@ -58,7 +58,7 @@ class LeafwiseLearner:
         width, n_nodes = 1 << n_outputs.bit_length(), 2 * MOST_LEAVES
         n_groups = min(max(1, round(growth.column_share * candidates.size / GROUP)), MOST_GROUPS)
         size = n_groups * int(data.n_bins[candidates].max()) * GROUP * width
-        self.growth, self.lanes, self.seed = growth, (0,) * width, int(seed)
+        self.growth, self.lanes, self.seed = growth, (0,) * width, seed
         self.space = Arena(
             *data,
             gradients=gradients,

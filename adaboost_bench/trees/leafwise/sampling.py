@@ -29,7 +29,7 @@ def uniform(seed: Any, index: Any) -> Any:
 
 
 @summing
-def draw_rows(space: Arena, growth: Growth, seed: Any) -> tuple[int, float]:
+def draw_rows(space: Arena, growth: Growth, seed: Any) -> tuple[Any, Any]:
     """List the sampled rows. Return their number, and a bound on any sum over them.
 
     `factors` first holds each row's priority, |gradient| + hessian, and in the end its weight.

@@ -1,0 +1,90 @@
+"""Each stage of AutoBoost against something independent."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit, log_softmax, softmax
+from sklearn.linear_model import LogisticRegression
+
+from adaboost_bench.boosting.auto.calibration import blend, label_threshold
+from adaboost_bench.boosting.auto.folds import N_FOLDS, Folds, Problem
+from adaboost_bench.boosting.auto.linear import fit_linear
+from adaboost_bench.boosting.auto.logistic import LogisticWeights
+from adaboost_bench.boosting.auto.nominal import _target_means
+from adaboost_bench.boosting.inputs import read_training
+
+
+def problem_of(y, groups=None, order=None):
+    training = read_training(np.zeros((len(y), 1)), y, None, None, groups, order)
+    folds = Folds.of(training, np.random.default_rng(0))
+    return Problem(np.array([y], np.uint8), np.ones(len(y), np.float32), False, folds)
+
+
+@given(st.integers(0, 999), st.integers(2, 60), st.booleans())
+def test_no_member_is_judged_on_a_group_or_a_moment_that_it_was_fitted_on(seed, n_units, timed):
+    rng = np.random.default_rng(seed)
+    units, y = rng.permutation(np.arange(90) % n_units), np.arange(90) % 2
+    folds = (problem_of(y, order=units) if timed else problem_of(y, groups=units)).folds
+    members = [folds.member(index) for index in range(N_FOLDS)]
+    assert members[0][1].any()
+    for fitted, held_out in members:
+        assert fitted.any() and not set(units[fitted]) & set(units[held_out])
+        assert not timed or units[fitted].max() < units[held_out].min(initial=99)
+    assert np.any([fitted for fitted, _ in members], axis=0).all()
+
+
+@pytest.mark.parametrize("kind", ["groups", "order"])
+def test_a_target_statistic_never_sees_its_own_group_nor_the_future(kind):
+    rng = np.random.default_rng(0)
+    values, units, y = rng.integers(0, 6, 200), np.arange(200) // 5, rng.integers(0, 2, 200)
+    problem, own = problem_of(y, **{kind: units}), units == 21
+    hidden = own if kind == "groups" else units >= 21
+
+    def statistics(labels):
+        means, cells = _target_means(values, 6, problem._replace(targets=labels[None]))
+        return means[0, cells]
+
+    before, after = statistics(y), statistics(y ^ hidden)
+    np.testing.assert_array_equal(before[own], after[own])
+    assert (before != after).any()
+
+
+@pytest.mark.parametrize("n_outputs", [1, 4])
+def test_the_loss_and_its_derivatives_are_scipys(n_outputs):
+    rng = np.random.default_rng(0)
+    scores, y = rng.normal(0, 5, (n_outputs, 99)), rng.integers(0, max(2, n_outputs), 99)
+    targets = (y == np.arange(max(2, n_outputs))[:, None])[-n_outputs:].astype(np.uint8)
+    fitted, held_out = rng.random((2, 99))
+    loss = LogisticWeights(targets, scores, fitted, held_out)
+    logits = scores if n_outputs > 1 else np.vstack([0 * scores, scores])
+    chances = softmax(logits, axis=0)[-n_outputs:]
+    np.testing.assert_allclose(loss.gradients, fitted * (targets - chances), atol=2e-5)
+    np.testing.assert_allclose(loss.weights, fitted * chances * (1 - chances), atol=2e-5)
+    expected = -log_softmax(logits, axis=0)[y, np.arange(99)] @ held_out
+    assert loss.losses == [pytest.approx(expected, rel=1e-4)]
+
+
+def test_the_linear_model_is_close_to_scikit_learns():
+    rng = np.random.default_rng(0)
+    bins = rng.integers(0, 200, (5, 6000)).astype(np.uint8)
+    y = rng.random(6000) < expit(np.array([0.01, -0.02, 0, 0.005, 0]) @ (bins - 100.0) - 1)
+    theirs = LogisticRegression(C=1e6, max_iter=999).fit(bins.T, y)
+    np.testing.assert_allclose(fit_linear(bins, problem_of(y)).slopes, theirs.coef_, atol=1.5e-3)
+
+
+def test_the_blend_finds_the_weights_that_made_the_data():
+    rng = np.random.default_rng(0)
+    opinions = rng.normal(0, 2, (2, 1, 20_000))
+    targets = rng.random(20_000) < expit(0.5 * opinions[0] + 0.8 * opinions[1])
+    found = blend(opinions, targets, np.ones(20_000), False)
+    np.testing.assert_allclose(found, [0.5, 0.8], atol=0.03)
+
+
+def test_the_label_threshold_is_the_lowest_within_one_percent_of_the_fewest_errors():
+    rng = np.random.default_rng(0)
+    scores, weights = rng.normal(-1, 2, (5, 4000)), rng.random(4000)
+    targets = rng.random(scores.shape) < expit(scores)
+    errors = {t: (((expit(scores) > t / 100) != targets) @ weights).sum() for t in range(20, 51)}
+    expected = min(t for t, count in errors.items() if count <= 1.01 * min(errors.values()))
+    assert label_threshold(scores, targets, weights) == expected / 100 < 0.5
