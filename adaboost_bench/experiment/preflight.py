@@ -13,7 +13,7 @@ from adaboost_bench.evaluation.fitting import needs_of, weighed_classes, weights
 from adaboost_bench.evaluation.recipe import Recipe
 from adaboost_bench.metrics import METRICS
 from adaboost_bench.models.registry import build, find_model, models_within
-from adaboost_bench.preprocessing.encoding import require_room
+from adaboost_bench.preprocessing.encoding import require_encodable
 
 
 def missing_library(entry: Entry) -> str | None:
@@ -45,7 +45,7 @@ def check_recipe(recipe: Recipe, dataset: Dataset, metrics: Iterable[str] = ()) 
         is_pt5 = variant.preprocess.multilabel == "pt5"
         expands = is_pt5 or getattr(estimator, "expands_pairs", False)
         copies = len(dataset.classes) if expands else 1
-        require_room(dataset, needs_of(variant, estimator, dataset), copies)
+        require_encodable(dataset, needs_of(variant, estimator, dataset), copies)
     return estimators
 
 

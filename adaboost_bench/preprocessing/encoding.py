@@ -154,7 +154,7 @@ def fit_encoder(
     return replace(encoder, components=components)
 
 
-def require_room(dataset: Dataset, needs: Needs, copies_of_rows: int = 1) -> None:
+def require_encodable(dataset: Dataset, needs: Needs, copies_of_rows: int = 1) -> None:
     """Refuse an expansion that would not fit in memory, before any of it is made."""
     sizes = [len(feature.values) * (needs.categorical == "onehot") for feature in dataset.features]
     widths = [min(size, needs.most_values or size) if size > 2 else 1 for size in sizes]

@@ -13,7 +13,7 @@ from adaboost_bench.datasets import Feature
 from adaboost_bench.errors import InputError
 from adaboost_bench.evaluation.splits import Split
 from adaboost_bench.evaluation.trials import _prepare
-from adaboost_bench.preprocessing.encoding import Needs, require_room
+from adaboost_bench.preprocessing.encoding import Needs, require_encodable
 from adaboost_bench.preprocessing.pca import Components
 from tests.experiment.helpers import make_dataset
 
@@ -159,6 +159,8 @@ def test_expansions_past_the_memory_are_refused():
     n = 10**6
     wide = Feature("address", "nominal", tuple(map(str, range(n // 2))))
     with pytest.raises(InputError, match=r"One-hot.*'address' has 500,000 values.*GB"):
-        require_room(make_dataset(np.zeros((n, 1)), np.arange(n) % 2, [wide]), PLAIN)
+        require_encodable(make_dataset(np.zeros((n, 1)), np.arange(n) % 2, [wide]), PLAIN)
     with pytest.raises(InputError, match=r"PT5.*GB"):
-        require_room(make_dataset(np.broadcast_to(0.0, (n, 1000)), np.arange(n) % 2), PLAIN, 1000)
+        require_encodable(
+            make_dataset(np.broadcast_to(0.0, (n, 1000)), np.arange(n) % 2), PLAIN, 1000
+        )

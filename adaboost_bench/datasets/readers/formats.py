@@ -19,7 +19,7 @@ FORMATS = {
     "csv": ("delimited:read_delimited", "tsv", "tab"),
     "xlsx": ("workbook:read_workbook", "xlsm", "xls", "ods"),
     "parquet": ("parquet:read_parquet", "pq"),
-    "arff": ("arff:read_arff", "keel"),
+    "arff": ("arff.reader:read_arff", "keel"),
     "libsvm": ("libsvm:read_libsvm", "svmlight", "svm"),
 }
 FORMAT_NAMES = {name: key for key, (_, *others) in FORMATS.items() for name in (key, *others)}

@@ -17,7 +17,7 @@ import pyarrow as pa
 from adaboost_bench import sklearn_private
 from adaboost_bench.datasets.feature import Feature
 from adaboost_bench.datasets.limits import require_memory
-from adaboost_bench.datasets.readers.arff import read_arff
+from adaboost_bench.datasets.readers.arff.reader import read_arff
 from adaboost_bench.datasets.remote import download
 from adaboost_bench.datasets.remote.download import DownloadError, download_folder, transfer
 from adaboost_bench.datasets.table import Request, quoted

@@ -86,7 +86,7 @@ def grow(
         node.feature, node.left = best.feature, n_nodes
         node.gain = (best.score - max(scoring.unsplit_score, 0.0)) * scoring.unit
         if pairs is not None and best.feature == columns.info.size:
-            stage, first_side = DIVIDE_LABELS, split_labels(space, frame, best.cut)
+            stage, first_side = DIVIDE_LABELS, split_label_range(space, frame, best.cut)
         else:
             stage, first_side = DIVIDE_ROWS, split_rows(columns, cells, space, frame, best)
         open_children(columns, space, pairs, rules, frame, best, first_side)
@@ -193,7 +193,7 @@ def split_rows(
 
 
 @subroutine
-def split_labels(space: Workspace, frame: int, cut: int) -> int:
+def split_label_range(space: Workspace, frame: int, cut: int) -> int:
     """Like `split_rows`. The children share their segments, so the first writes to a new buffer."""
     parent, first = space.stack[frame], space.stack[frame + 1]
     middle = parent.first_label + cut

@@ -74,7 +74,9 @@ class GainScan(Bundle):
 
 
 @subroutine
-def best_cut(entries: Entries, known: Known, min_side: float, sweep: GainScan) -> tuple[float, int]:
+def best_gain_cut(
+    entries: Entries, known: Known, min_side: float, sweep: GainScan
+) -> tuple[float, int]:
     """Return the best gain less log2(number of cuts) / the node's weight, and that cut's position.
 
     A cut is admissible with min_side of weight on both sides.

@@ -49,7 +49,7 @@ def descend(paths: Paths, X: np.ndarray, walking: np.ndarray, reached: np.ndarra
 
 
 @kernel
-def blend(
+def blend_leaves(
     paths: Paths,
     X: np.ndarray,
     rows: np.ndarray,

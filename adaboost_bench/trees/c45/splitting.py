@@ -8,7 +8,7 @@ import numpy as np
 from adaboost_bench.trees.arrays import record, unsigned
 from adaboost_bench.trees.c45.branching import Cases, Node, span_of
 from adaboost_bench.trees.c45.columns import C45Columns
-from adaboost_bench.trees.c45.cuts import Entries, GainScan, Known, best_cut
+from adaboost_bench.trees.c45.cuts import Entries, GainScan, Known, best_gain_cut
 from adaboost_bench.trees.c45.weights import TOLERANCE, information, weigh
 from adaboost_bench.trees.jit.bundles import Bundle
 from adaboost_bench.trees.jit.compiling import inlined, subroutine
@@ -139,7 +139,7 @@ def score_columns(
         if column.n_values:
             _score_nominal(entries, known, min_leaf, tally.branch_weights, score)
         elif 2 * min_side - n_known_rows <= TOLERANCE:
-            gain, cut = best_cut(entries, known, min_side, sweep)
+            gain, cut = best_gain_cut(entries, known, min_side, sweep)
             if gain >= TOLERANCE:
                 below = sweep.weight_below[cut]
                 branch_terms = weigh(below) + weigh(known.weight - below)

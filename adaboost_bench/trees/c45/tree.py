@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import entr
 
 from adaboost_bench.trees.arrays import has_layout
-from adaboost_bench.trees.c45.prediction import BLOCK, Paths, blend, choose_classes, descend
+from adaboost_bench.trees.c45.prediction import BLOCK, Paths, blend_leaves, choose_classes, descend
 from adaboost_bench.trees.c45.weights import TOLERANCE
 from adaboost_bench.trees.matrices import read_only
 
@@ -149,7 +149,7 @@ class C45Tree:
     def _blend(self, X: np.ndarray, rows: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         blended = np.zeros((rows.size, outputs.shape[1]))
         pending, shares = np.empty(self.node_count, np.int64), np.empty(self.node_count)
-        blend(self._paths, X, rows, read_only(outputs, float), pending, shares, blended)
+        blend_leaves(self._paths, X, rows, read_only(outputs, float), pending, shares, blended)
         return blended
 
     def _look_up(self, X: np.ndarray, outputs: np.ndarray) -> np.ndarray:

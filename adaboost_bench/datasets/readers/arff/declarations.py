@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from adaboost_bench.datasets.feature import Feature
-from adaboost_bench.datasets.readers.arff_dates import date_reader
+from adaboost_bench.datasets.readers.arff.dates import date_reader
 from adaboost_bench.datasets.readers.formats import plain_stem
 from adaboost_bench.datasets.table import find_columns, is_number, quoted, require_distinct
 from adaboost_bench.errors import InputError

@@ -25,7 +25,7 @@ from adaboost_bench import (
 from adaboost_bench.boosting import export_state, restore_state
 from tests.boosting.record_peers import N_TRAIN, SAMME_R, problem
 
-PEERS = json.loads(Path(__file__).with_name("peers.json").read_text())
+PEERS = json.loads((Path(__file__).parents[1] / "peers.json").read_text())
 TREE = {"max_depth": 2, "min_samples_leaf": 20}
 
 

@@ -13,7 +13,7 @@ from scipy import sparse
 from adaboost_bench.datasets.columns.spellings import matches, to_days, to_floats
 from adaboost_bench.datasets.feature import Feature
 from adaboost_bench.datasets.limits import BYTES_PER_CELL, gather, require_memory
-from adaboost_bench.datasets.readers.arff_header import (
+from adaboost_bench.datasets.readers.arff.declarations import (
     ArffHeader,
     default_targets,
     read_header,
