@@ -170,7 +170,7 @@ def drift_notices(classes: np.ndarray, groups: np.ndarray) -> list[str]:
 
 def _is_sorted_by_class(y: np.ndarray) -> bool:
     """Each class is one run of rows, or two where sorted files were joined."""
-    return np.count_nonzero(np.diff(y)) < 2 * len(pd.unique(y))
+    return int(np.count_nonzero(np.diff(y))) < 2 * len(pd.unique(y))
 
 
 def _drifts(y: np.ndarray) -> bool:
