@@ -30,7 +30,7 @@ bench: $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
 quality: $(VENV)/.has-bench
-	$(BIN)/python -m benchmarks.quality
+	$(BIN)/python -m benchmarks.quality $(ARGS)
 
 $(VENV)/.has-package: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -10,8 +10,9 @@ import warnings
 from threadpoolctl import threadpool_limits
 
 from adaboost_bench.errors import InputError
-from benchmarks import estimators, family, outsiders, runs, scaling
-from benchmarks.race import HEADER, Unavailable, summarise
+from benchmarks import estimators, family, outsiders, runs, scaling, shapes
+from benchmarks.data import Unavailable
+from benchmarks.race import HEADER, summarise
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -24,6 +25,10 @@ BENCHMARKS = {
         estimators.hamming,
         estimators.m2,
         estimators.mds,
+        estimators.contributions,
+        shapes.large_fits,
+        shapes.auto_threads,
+        shapes.default_runs,
         family.usual_call,
         family.regressor,
         family.samme_r,

@@ -1,6 +1,8 @@
 """The data of the benchmarks: catalog sets and generated ones."""
 
+import os
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +24,17 @@ HELD_OUT = {
     "multilabel/scene",
     "labels 5000x50x60",
 }
+
+
+class Unavailable(Exception):
+    """A peer or some data is not installed."""
+
+
+def files_in(folder: str, pattern: str) -> list[Path]:
+    paths = sorted(Path(os.environ.get("ADABOOST_BENCH_DATA", "data"), folder).glob(pattern))
+    if not paths:
+        raise Unavailable(f"there is no {folder}/{pattern} under ADABOOST_BENCH_DATA")
+    return paths
 
 
 class Problem(NamedTuple):

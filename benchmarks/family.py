@@ -24,9 +24,9 @@ from adaboost_bench import (
     RealAdaBoost,
     RUSBoost,
 )
-from benchmarks.data import Problem, problem
+from benchmarks.data import Problem, Unavailable, files_in, problem
 from benchmarks.outsiders import HERE, _against, _write_arff
-from benchmarks.race import Result, Unavailable, in_turn, race_fits, rounds_fitted, warm_up
+from benchmarks.race import Result, in_turn, race_fits, rounds_fitted, warm_up
 
 CLASS_SETS = ("drybean", "bank", "uci/pendigits", "uci/segment", "dense 5000x20x2")
 
@@ -44,10 +44,7 @@ def usual_call(quick: bool) -> Iterator[Result]:
 
 def _tables(folder: str, quick: bool) -> Iterator[tuple[str, np.ndarray, pd.Series]]:
     """The files of a folder of the data, whose target is the last column."""
-    paths = sorted(Path(os.environ.get("ADABOOST_BENCH_DATA", "data"), folder).glob("*.csv*"))
-    if not paths:
-        raise Unavailable(f"there are no CSV files in {folder}/ under ADABOOST_BENCH_DATA")
-    for path in paths[: 1 if quick else None]:
+    for path in files_in(folder, "*.csv*")[: 1 if quick else None]:
         table = pd.read_csv(path).dropna()
         y = table.pop(table.columns[-1])
         yield f"{folder}/{path.name.partition('.')[0]}", pd.get_dummies(table).to_numpy(float), y

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from adaboost_bench import C45, AdaBoostM1, AdaBoostSAMME
-from benchmarks.data import Problem, as_frame, problem
-from benchmarks.race import Result, Unavailable, accuracy, in_turn
+from benchmarks.data import Problem, Unavailable, as_frame, problem
+from benchmarks.race import Result, accuracy, in_turn
 
 HERE = Path(__file__).parent
 

@@ -20,10 +20,6 @@ SECONDS_PER_RACE = 3.0
 ACCURACY_MARGIN = 0.02
 
 
-class Unavailable(Exception):
-    """A peer is not installed."""
-
-
 @dataclass
 class Result:
     """`ours` and `peer` are seconds unless the table says otherwise."""

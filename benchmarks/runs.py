@@ -19,7 +19,7 @@ COMMAND = Path(sys.executable).with_name("adaboost-bench")
 FIRST_FIT = "import adaboost_bench; adaboost_bench.{}().fit([[0], [1]], [0, 1]).predict([[0]])"
 
 
-def _call(*command: Any, **environment: str) -> None:
+def call(*command: Any, **environment: str) -> None:
     subprocess.run(command, check=True, capture_output=True, env=os.environ | environment)
 
 
@@ -30,14 +30,12 @@ def whole_run(quick: bool) -> Iterator[Result]:
     path = next(found for folder in folders for found in folder.rglob(name))
     with TemporaryDirectory() as out:
         command = (COMMAND, "run", "drybean", "--fresh", "--out")
-        _call(*command, Path(out, "warm"))
+        call(*command, Path(out, "warm"))
         plain = seconds(
-            lambda: _call(sys.executable, Path(__file__).with_name("plain_drybean.py"), path)
+            lambda: call(sys.executable, Path(__file__).with_name("plain_drybean.py"), path)
         )
-        yield Result(
-            "drybean", "command", seconds(lambda: _call(*command, Path(out, "all"))), plain
-        )
-        one_job = seconds(lambda: _call(*command, Path(out, "one"), "--jobs", "1"))
+        yield Result("drybean", "command", seconds(lambda: call(*command, Path(out, "all"))), plain)
+        one_job = seconds(lambda: call(*command, Path(out, "one"), "--jobs", "1"))
         yield Result("drybean", "command, --jobs 1", one_job, plain)
     yield Result(
         "drybean", "run()", seconds(lambda: adaboost_bench.run("drybean", fresh=True)), plain
@@ -46,15 +44,15 @@ def whole_run(quick: bool) -> Iterator[Result]:
 
 def waiting(quick: bool) -> Iterator[Result]:
     """What a user waits for; peer: the most that we allow. Target: 1."""
-    yield Result("-", "--help", *in_turn(lambda: _call(COMMAND, "--help")), 0.3)
+    yield Result("-", "--help", *in_turn(lambda: call(COMMAND, "--help")), 0.3)
     with TemporaryDirectory() as out:
         run = (COMMAND, "run", "drybean", "--out", out)
-        _call(*run)
-        yield Result("drybean", "a fully cached run", *in_turn(lambda: _call(*run)), 3)
-        for estimator in ("AdaBoostM1", "C45"):
+        call(*run)
+        yield Result("drybean", "a fully cached run", *in_turn(lambda: call(*run)), 3)
+        for estimator in ("AdaBoostM1", "C45", "AutoBoost"):
             fit = FIRST_FIT.format(estimator)
             cold, warm = (
-                seconds(lambda: _call(sys.executable, "-c", fit, NUMBA_CACHE_DIR=out)) for _ in "12"
+                seconds(lambda: call(sys.executable, "-c", fit, NUMBA_CACHE_DIR=out)) for _ in "12"
             )
             yield Result("-", f"compiling {estimator}", cold - warm, 20)
 

@@ -6,8 +6,8 @@ from adaboost_bench.boosting.auto.linear import curved
 from adaboost_bench.boosting.auto.logistic import probabilities
 
 # How firmly the weights are held to the trees' own scores, in units of the summed log loss.
-FIRMNESS = 30.0
-N_STEPS, LONGEST_STEP = 6, 0.3
+FIRMNESS = 15.0
+N_STEPS, LONGEST_STEP = 12, 0.3
 
 
 def blend(

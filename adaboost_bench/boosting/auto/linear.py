@@ -13,7 +13,7 @@ from adaboost_bench.boosting.auto.logistic import prior_scores, probabilities
 from adaboost_bench.trees.leafwise.histograms import f32
 
 # The penalty on the squared coefficients grows with their number.
-L2, L2_PER_COLUMN, N_STEPS = 15.0, 0.05, 8
+L2, L2_PER_COLUMN, N_STEPS = 12.0, 0.05, 8
 # No step moves a score further than this. Newton's would overshoot wildly for a rare class.
 LONGEST_STEP = 6.0
 MOST_PRECONDITIONED_COLUMNS = 1500

@@ -23,8 +23,8 @@ class Growth(NamedTuple):
     max_leaves: int = 32
     row_share: float = 0.4
     column_share: float = 0.5
-    split_l2: float = 1.0
-    leaf_l2: float = 3.0
+    split_l2: float = 0.5
+    leaf_l2: float = 1.5
     least_hessian: float = 0.02
 
 
