@@ -149,8 +149,8 @@ def ablation() -> None:
 
     def scores(**changes: Any) -> pd.DataFrame:
         class Changed(AutoBoost):
-            def _plan(self, training: Any) -> Any:
-                return replace(super()._plan(training), **changes)
+            def _plan(self, problem: Any) -> Any:
+                return replace(super()._plan(problem), **changes)
 
         model = Changed(random_state=0)
         return pd.DataFrame(

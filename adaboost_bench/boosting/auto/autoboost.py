@@ -13,12 +13,11 @@ from adaboost_bench.boosting.auto.calibration import label_threshold
 from adaboost_bench.boosting.auto.folds import Folds, Problem
 from adaboost_bench.boosting.auto.logistic import probabilities
 from adaboost_bench.boosting.auto.scorer import Scorer
-from adaboost_bench.boosting.auto.stages import Plan, fit_stages, members_for
+from adaboost_bench.boosting.auto.stages import StagePlan, fit_stages
 from adaboost_bench.boosting.estimator import Estimator, InnerSplitMixin, shares_of, thread_count
-from adaboost_bench.boosting.inputs import Schema, Training
+from adaboost_bench.boosting.inputs import Schema
 from adaboost_bench.boosting.saved_rounds import Arrays, Header
 from adaboost_bench.sklearn_private import Interval, StrOptions
-from adaboost_bench.trees.leafwise.learner import MOST_OUTPUTS
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -45,8 +44,9 @@ class AutoBoost(InnerSplitMixin, Estimator):
     Attributes
     ----------
     choices_ : dict
-        What the fit chose: `members`, `rounds`, `learning_rate`, the number of `pairs` of features,
-        the `tree_weight` and `linear_weight` of the blend, and for label sets the `threshold`.
+        What the fit chose: `members`, `rounds`, `learning_rate`, how many `features` it reads
+        and `pairs` of them it added, the `tree_weight` and `linear_weight` of the blend, and for
+        label sets the `threshold`.
     threshold_ : float
         The score, as log-odds, above which the second class or a label is predicted.
     feature_importances_ : ndarray
@@ -94,7 +94,7 @@ class AutoBoost(InnerSplitMixin, Estimator):
         with ThreadPoolExecutor(threads := thread_count(self.n_jobs)) as pool:
             each: Any = map if threads == 1 else pool.map
             fitted = fit_stages(
-                training.X, schema.n_values, problem, self._plan(training), rng, each
+                training.X, schema.n_values, problem, self._plan(problem), rng, each
             )
 
         self._scorer, self.choices_, threshold = fitted.scorer, fitted.choices, self.threshold
@@ -108,11 +108,8 @@ class AutoBoost(InnerSplitMixin, Estimator):
         self._adopt_schema(schema)
         return self
 
-    def _plan(self, training: Training) -> Plan:
-        n_outputs = _n_outputs(training.schema)
-        share_trees = _is_exclusive(training.schema) and n_outputs <= MOST_OUTPUTS
-        n_members = members_for(training.weights.size, 1 if share_trees else n_outputs)
-        return Plan(n_members, self.max_rounds)
+    def _plan(self, problem: Problem) -> StagePlan:
+        return StagePlan.of(problem, self.max_rounds)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The log-odds of the second of two classes or of each label, or a logit for each class."""

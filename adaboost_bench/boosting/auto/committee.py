@@ -5,21 +5,25 @@ is better than any one's.
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from adaboost_bench.boosting.auto.folds import Problem
 from adaboost_bench.boosting.auto.logistic import LogisticWeights
+from adaboost_bench.boosting.estimator import shares_of
 from adaboost_bench.boosting.loop import boost
 from adaboost_bench.trees.leafwise.learner import Binned, LeafwiseLearner
-from adaboost_bench.trees.leafwise.predictor import SplitList
+from adaboost_bench.trees.leafwise.predictor import SplitForest, SplitList
 from adaboost_bench.trees.leafwise.workspace import Growth
 
 # Averaging hides some overfitting, so a committee is best somewhat after its members are.
 OVERSHOOT = 1.5
 # A fall in the summed loss must exceed this share of it, and this many nats, to count.
 LEAST_SHARE, LEAST_NATS = 5e-4, 0.3
+# Every other member starts from this share of the linear model's scores.
+HEAD_START = 0.8
+MOST_JUDGED_ROWS = 512
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
@@ -48,11 +52,16 @@ class Member:
         )
         self.trees: list[SplitList] = []
 
+    @property
+    def gain_shares(self) -> np.ndarray:
+        """Each column's share of what the trees have gained."""
+        return shares_of(self.learner.space.gains)
+
     def advance(self, n_rounds: int) -> None:
         self.trees += boost(self.learner, self.loss, n_rounds).hypotheses  # type: ignore[arg-type]
 
 
-def train(members: list[Member], most_rounds: int, each: Mapper = map) -> int:
+def boost_in_step(members: list[Member], most_rounds: int, each: Mapper = map) -> int:
     """Boost all members for the same number of rounds. Return the round of least pooled loss."""
     n_rounds = best = 0
     while n_rounds < min(OVERSHOOT * best + 3, most_rounds):
@@ -62,3 +71,46 @@ def train(members: list[Member], most_rounds: int, each: Mapper = map) -> int:
         least, n_rounds = losses.min(), n_rounds + more
         best = int(np.argmax(losses <= least + max(LEAST_SHARE * least, LEAST_NATS)))
     return best
+
+
+class Committee(NamedTuple):
+    """trees : all members' trees, scaled so that their sum is the members' mean.
+
+    rows, scores : the held-out rows, and each one's score, less the prior, by its own member.
+    merits : (n_columns,) what each column got right on such rows.
+    """
+
+    trees: SplitForest
+    rows: np.ndarray
+    scores: np.ndarray
+    merits: np.ndarray
+
+
+def fit_committee(
+    data: Binned,
+    problem: Problem,
+    linear_scores: np.ndarray,
+    growth: Growth,
+    odds: list[np.ndarray],
+    most_rounds: int,
+    rng: np.random.Generator,
+    each: Mapper = map,
+) -> Committee:
+    """There is a member for each of `odds`, by which it draws its columns."""
+    prior = problem.prior
+    starts = prior + HEAD_START * linear_scores, prior + 0 * linear_scores
+    # In the order 0 1 1 0, both starts come equally often among the members that are judged.
+    members = [
+        Member(data, problem, index, starts[(index + index // 2) % 2], growth, own, rng)
+        for index, own in enumerate(odds)
+    ]
+    boost_in_step(members, most_rounds, each)
+    forests = [SplitForest.of(member.trees) for member in members]
+    merits, n_judged = np.zeros(len(data.bins)), sum(m.held_out.size > 0 for m in members)
+    for member, forest in zip(members, forests, strict=True):
+        rows = member.held_out[:: 1 + member.held_out.size // MOST_JUDGED_ROWS]
+        residuals = problem.residuals(rows) / max(1, rows.size * n_judged)
+        forest.add_merits(data.bins.take(rows, 1), residuals, merits)
+    rows = np.concatenate([member.held_out for member in members])
+    scores = np.hstack([member.loss.scores.take(member.held_out, 1) for member in members])
+    return Committee(SplitForest.joined(forests, 1 / len(members)), rows, scores - prior, merits)

@@ -73,6 +73,17 @@ class Problem(NamedTuple):
     exclusive: bool
     folds: Folds
 
+    @property
+    def prior(self) -> np.ndarray:
+        """The (n_outputs, 1) best constant scores, with half a row added to each outcome."""
+        counts = (self.targets @ self.weights)[:, None] + 0.5
+        return np.log(counts / (self.weights.sum() + 1 - (0 if self.exclusive else counts)))
+
+    def residuals(self, rows: np.ndarray) -> np.ndarray:
+        """How far some rows' targets lie from the means of all, weighted."""
+        means = (self.targets @ self.weights / self.weights.size)[:, None]
+        return (self.targets.take(rows, 1) - means) * self.weights[rows]
+
     def rows(self, chosen: np.ndarray) -> "Problem":
         folds = self.folds._replace(fold=self.folds.fold[chosen])
         return Problem(self.targets.take(chosen, 1), self.weights[chosen], self.exclusive, folds)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from adaboost_bench.boosting.auto.folds import Problem
-from adaboost_bench.boosting.auto.logistic import prior_scores, probabilities
+from adaboost_bench.boosting.auto.logistic import probabilities
 from adaboost_bench.trees.leafwise.histograms import f32
 
 # The penalty on the squared coefficients grows with their number.
@@ -57,12 +57,10 @@ def fit_linear(bins: np.ndarray, problem: Problem, n_steps: int = N_STEPS) -> Li
     fits = [_descend(Z, l2, inverse, batch, n_steps) for batch in batches]
     found, held_out = (np.concatenate(parts, axis=-2) for parts in zip(*fits, strict=True))
 
-    means = (problem.targets @ problem.weights / n_rows)[:, None]
     merits = np.zeros(n_columns + 1)
     for block, coefficients in enumerate(found[:-1]):
         rows = np.flatnonzero(block_of == block)
-        residuals = (problem.targets.take(rows, 1) - means) * problem.weights[rows]
-        merits += (coefficients * (residuals @ Z.take(rows, 1).T)).sum(axis=0)
+        merits += (coefficients * (problem.residuals(rows) @ Z.take(rows, 1).T)).sum(axis=0)
     slopes, offsets = found[-1, :, :-1] / spreads.astype(float), found[-1, :, -1] * 5.0
     return LinearModel(centres, slopes, offsets, held_out, found[:-1, :, :-1], merits[:-1])
 
@@ -81,7 +79,7 @@ def _descend(
     )
     weights = (sees[:, block_of] * problem.weights).astype(f32)[:, None]
     own_fit = block_of * targets.size + np.arange(targets.size).reshape(targets.shape)
-    prior = prior_scores(targets, problem.weights, exclusive)
+    prior = problem.prior
     scores = np.zeros((len(sees), *targets.shape), f32) + prior
     coefficients = np.zeros((len(sees), len(targets), len(Z)), f32)
     direction, previous, previous_size = coefficients.copy(), coefficients.copy(), f32(np.inf)

@@ -52,12 +52,6 @@ def probabilities(scores: np.ndarray, exclusive: bool) -> np.ndarray:
     return 1 / (1 + np.exp(-np.maximum(scores, -80)))
 
 
-def prior_scores(targets: np.ndarray, weights: np.ndarray, exclusive: bool) -> np.ndarray:
-    """The (n_outputs, 1) best constant scores, with half a row added to each outcome."""
-    counts = (targets @ weights)[:, None] + 0.5
-    return np.log(counts / (weights.sum() + 1 - (0 if exclusive else counts))).astype(f32)
-
-
 @inlined
 def exp_of_negative(x: Any) -> Any:
     """exp(x) for x <= 0, to five digits. A call to the C library would keep a loop scalar."""

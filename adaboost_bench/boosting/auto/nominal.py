@@ -40,7 +40,7 @@ def encode_nominal(
         means, cells = _target_means(value_of, counts.size, problem)
         parts.append(_binned(means, cells, slice(-counts.size, None), STATISTIC_BINS))
     tables, binned = zip(*parts, strict=True)
-    return Lookup(features, keys, np.concatenate(tables)), Binned.joined(list(binned))
+    return Lookup(features, keys, np.concatenate(tables)), Binned.joined(binned)
 
 
 def _target_means(

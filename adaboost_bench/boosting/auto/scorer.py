@@ -11,7 +11,7 @@ from adaboost_bench.boosting.auto.blocks import Block, Formulas, Lookup
 from adaboost_bench.boosting.saved_rounds import Arrays, arrays_of
 from adaboost_bench.trees.binary.predictor import Forest
 from adaboost_bench.trees.binary.shapley import shapley_values
-from adaboost_bench.trees.leafwise.predictor import Ensemble
+from adaboost_bench.trees.leafwise.predictor import SplitForest
 from adaboost_bench.trees.matrices import Matrix
 
 CELLS_PER_CHUNK = 2**20
@@ -27,7 +27,7 @@ class Scorer:
     """
 
     blocks: list[Block]
-    trees: Ensemble
+    trees: SplitForest
     first_shares: np.ndarray
     centres: np.ndarray
     slopes: np.ndarray
@@ -95,7 +95,7 @@ class Scorer:
         known = {"Formulas": Formulas, "Lookup": Lookup}
         blocks = [part(known[kind], index) for index, kind in enumerate(kinds)]
         scorer = cls(
-            blocks, part(Ensemble, "trees"), *(arrays[name].astype(float) for name in _ARRAYS)
+            blocks, part(SplitForest, "trees"), *(arrays[name].astype(float) for name in _ARRAYS)
         )
         n_columns = sum(len(block.sources) for block in blocks)
         if not (

@@ -1,5 +1,6 @@
 """Allocate once what a booster's trees need, and fit one in each round."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -27,7 +28,7 @@ class Binned(NamedTuple):
     n_bins: np.ndarray
 
     @classmethod
-    def joined(cls, parts: "list[Binned]") -> "Binned":
+    def joined(cls, parts: "Sequence[Binned]") -> "Binned":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 

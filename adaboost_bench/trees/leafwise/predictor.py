@@ -29,7 +29,7 @@ class SplitList(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Ensemble:
+class SplitForest:
     """Trees end to end, whose votes add up.
 
     sizes : (n_trees,) each tree's number of splits.
@@ -45,13 +45,13 @@ class Ensemble:
     covers: np.ndarray
 
     @classmethod
-    def of(cls, trees: Sequence[SplitList], output: int = 0) -> "Ensemble":
+    def of(cls, trees: Sequence[SplitList]) -> "SplitForest":
         splits, values, covers = zip(*trees, strict=True)
-        sizes, outputs = np.fromiter(map(len, splits), np.int64), np.full(len(trees), output)
+        sizes, outputs = np.fromiter(map(len, splits), np.int64), np.zeros(len(trees), np.int64)
         return cls(sizes, outputs, *(np.concatenate(x, axis=-1) for x in (splits, values, covers)))
 
     @classmethod
-    def joined(cls, parts: Sequence["Ensemble"], scale: float) -> "Ensemble":
+    def joined(cls, parts: Sequence["SplitForest"], scale: float) -> "SplitForest":
         columns = zip(*(vars(part).values() for part in parts), strict=True)
         whole = cls(*(np.concatenate(arrays, axis=-1) for arrays in columns))
         whole.values[:] *= scale

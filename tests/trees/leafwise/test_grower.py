@@ -5,7 +5,7 @@ import pytest
 
 from adaboost_bench.trees.leafwise import learner as learner_module
 from adaboost_bench.trees.leafwise.learner import Binned, LeafwiseLearner
-from adaboost_bench.trees.leafwise.predictor import SPLIT, Ensemble
+from adaboost_bench.trees.leafwise.predictor import SPLIT, SplitForest
 from adaboost_bench.trees.leafwise.workspace import Growth
 
 ALL_OF_IT = Growth(0.5, max_leaves=6, row_share=1e6, column_share=1.0, least_hessian=1.0)
@@ -89,7 +89,11 @@ def grown():
     rounds = [
         (tree, values[:, nodes]) for tree, (values, nodes) in map(learner.fit, [hessians] * 3)
     ]
-    return data.bins, Ensemble.of([tree for tree, _ in rounds]), sum(votes for _, votes in rounds)
+    return (
+        data.bins,
+        SplitForest.of([tree for tree, _ in rounds]),
+        sum(votes for _, votes in rounds),
+    )
 
 
 def test_stored_trees_vote_as_they_did_in_training_and_as_ordinary_trees_do(grown):
