@@ -32,6 +32,11 @@ def test_coming_from_scikit_learn(capsys):
     assert re.match(r"compiled: .*\n\|--- feature_2 <= 2.45", capsys.readouterr().out)
 
 
+def test_autoboost(capsys):
+    exec(code("autoboost", "python"), {})
+    assert re.match(r"0\.9\d+ \{'members': 8", capsys.readouterr().out)
+
+
 def test_the_cautious_booster_caps_its_votes(boosters):
     model = boosters["CautiousBoost"](max_depth=5, n_estimators=5).fit(*problem(2))
     assert model.estimator_weights_.max() == 1
