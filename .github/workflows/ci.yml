@@ -20,3 +20,23 @@ jobs:
           cache: pip
           cache-dependency-path: constraints.txt
       - run: bash .ci/run
+
+  # The ends of the version ranges in pyproject.toml, without the pins of constraints.txt.
+  versions:
+    name: ${{ matrix.resolution }} versions
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { python: "3.11", resolution: lowest-direct }
+          - { python: "3.14", resolution: highest }
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - run: python -m pip install uv
+      - run: uv pip install --system --resolution ${{ matrix.resolution }} --editable ".[test]"
+      - run: python -m pytest --numprocesses auto
