@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from adaboost_bench.api import load, run, save
+    from adaboost_bench.api import load, run, save, to_onnx
     from adaboost_bench.boosting import (
         C45,
         PT5,
@@ -44,6 +44,7 @@ __all__ = [
     "load",
     "run",
     "save",
+    "to_onnx",
 ]
 
 

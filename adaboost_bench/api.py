@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib.util import find_spec
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -19,7 +20,7 @@ from adaboost_bench.experiment.runner import run_experiment
 from adaboost_bench.report.report import Report
 from adaboost_bench.report.store.folder import require_room, write_results
 
-__all__ = ["Report", "load", "run", "save"]
+__all__ = ["Report", "load", "run", "save", "to_onnx"]
 
 logger = logging.getLogger(__name__)
 Source: TypeAlias = str | PathLike[str] | Mapping[str, Any] | pd.DataFrame
@@ -59,6 +60,20 @@ def run(
     if out is not None:
         write_results(report, Path(out))
     return report
+
+
+def to_onnx(model: Any) -> Any:
+    """A loaded model or a fitted classifier of ours as an `onnx.ModelProto`.
+
+    Its outputs are `label` and `probabilities`. A model fitted on an array takes one float64 input
+    `X`, and one with named columns an input of shape (n_rows, 1) for each. A model that ONNX cannot
+    hold exactly raises InputError, a ValueError.
+    """
+    if find_spec("onnx") is None:
+        raise InputError("exporting needs the onnx library: pip install onnx")
+    from adaboost_bench.deploy.export.model import build_onnx
+
+    return build_onnx(model)
 
 
 def _is_data(source: Source, targets: Sequence[str], overrides: Sequence[str]) -> bool:

@@ -10,7 +10,7 @@ import warnings
 from threadpoolctl import threadpool_limits
 
 from adaboost_bench.errors import InputError
-from benchmarks import estimators, family, outsiders, runs, scaling, shapes
+from benchmarks import deploy, estimators, family, outsiders, runs, scaling, shapes
 from benchmarks.data import Unavailable
 from benchmarks.race import HEADER, summarise
 
@@ -26,6 +26,7 @@ BENCHMARKS = {
         estimators.m2,
         estimators.mds,
         estimators.contributions,
+        deploy.one_row,
         shapes.large_fits,
         shapes.auto_threads,
         shapes.default_runs,

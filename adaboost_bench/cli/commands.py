@@ -205,6 +205,9 @@ def predict(
     keep: Annotated[
         list[str], Option(metavar="COLUMN", help="Copy this column, such as an id. Repeatable.")
     ] = NONE,
+    explain: Annotated[
+        int, Option(metavar="N", min=0, help="Add each row's N strongest reasons.")
+    ] = 0,
     force: Annotated[
         bool, Option("--force", help="Predict even if a column is unlike its training values.")
     ] = False,
@@ -232,10 +235,32 @@ def predict(
     from adaboost_bench.report.document import count
 
     layout = {"format": format, "header": header, "sheet": sheet, "encoding": encoding}
-    n_rows = predict_file(
-        model, data, output, keep, force=force, decimal=decimal, day_first=day_first, **layout
-    )
+    spelling = {"decimal": decimal, "day_first": day_first}
+    n_rows = predict_file(model, data, output, keep, explain, force=force, **spelling, **layout)
     say(f"Wrote {count(n_rows, 'row')} to {output}.")
+
+
+@app.command()
+def export(
+    model: Annotated[Path, Argument(metavar="FILE", help="A model that `train` saved.")],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="MODEL.onnx", help="The file to write.")
+    ],
+) -> None:
+    """Write a saved model, with its preprocessing, for an ONNX runtime.
+
+    \b
+    Example:
+      adaboost-bench export churn.model -o churn.onnx
+    """
+    from adaboost_bench.api import load, to_onnx
+    from adaboost_bench.files import replacing, require_not_input
+
+    require_not_input(output, [model])
+    exported = to_onnx(load(model))
+    with replacing(output) as file:
+        file.write(exported.SerializeToString())
+    say(f"Wrote {output}.")
 
 
 @app.command("list")

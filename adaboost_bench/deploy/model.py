@@ -12,6 +12,7 @@ import pandas as pd
 from adaboost_bench.datasets import Feature, Layout, read_rows
 from adaboost_bench.datasets.new_rows import FileOrFrame, own_columns
 from adaboost_bench.datasets.table import Table, in_order
+from adaboost_bench.deploy.reasons import contributions_by_class, credit_matrix, strongest_reasons
 from adaboost_bench.deploy.records import MOST_ROWS, RecordCoder
 from adaboost_bench.errors import InputError
 from adaboost_bench.models.adapter import Fitted
@@ -61,7 +62,7 @@ class TrainedModel:
     def predict_proba(self, data: NewRows, **reading: Any) -> np.ndarray:
         """(n_rows, n_classes): the probability of each of `classes_`."""
         parts = [self.fitted.probabilities(self._encoded(X)) for X in self._cells(data, reading)]
-        return np.concatenate(parts).take(self._shown_order, axis=1)
+        return np.concatenate(parts).take(self.shown_order, axis=1)
 
     def predict(self, data: NewRows, **reading: Any) -> pd.DataFrame:
         """Answer each row, in the columns that `answer` gives. A DataFrame's index is kept."""
@@ -70,6 +71,38 @@ class TrainedModel:
         if isinstance(data, pd.DataFrame):
             answers.index = data.index
         return answers
+
+    def contributions(self, data: NewRows, **reading: Any) -> np.ndarray:
+        """What each of `feature_names_in_` adds to each row's score, and last the base value.
+
+        For two classes the shape is (n_rows, n_columns + 1), and the score is for the second of
+        `classes_`. Otherwise a third axis has the classes or labels.
+        """
+        parts = [self._contributions(X) for X in self._cells(data, reading)]
+        values = np.concatenate(parts).take(self.shown_order, axis=2)
+        return values[:, :, 1] if values.shape[2] == 2 and not self.fitted.is_multilabel else values
+
+    def reasons(self, X: Any, answers: pd.DataFrame, count: int) -> pd.DataFrame:
+        """The strongest reasons for `answer(X)`: for the class, or for the likeliest label."""
+        if self.fitted.is_multilabel:
+            chosen = answers.iloc[:, len(self.classes) :].to_numpy().argmax(axis=1)
+        else:
+            chosen = pd.Index(self.classes).get_indexer(answers["prediction"])
+        step = max(1, _CELLS_AT_ONCE // (self._credit.shape[1] * len(self.classes)))
+        parts = []
+        for start in range(0, len(chosen), step):
+            values, own = self._contributions(X[start : start + step]), chosen[start : start + step]
+            if not self.fitted.is_multilabel:  # What raises all classes alike decides nothing.
+                values -= values.mean(axis=2, keepdims=True)
+            parts.append(values[np.arange(len(own)), :-1, own])
+        return pd.DataFrame(dict(strongest_reasons(self.features, X, np.concatenate(parts), count)))
+
+    def _contributions(self, X: Any) -> np.ndarray:
+        return contributions_by_class(self.fitted, self._credit, self._encoded(X))
+
+    @cached_property
+    def _credit(self) -> Any:
+        return credit_matrix(self.encoder)
 
     def read(self, data: FileOrFrame, **reading: Any) -> Iterator[Table]:
         """Yield the rows in order, coded, and so few at a time that memory stays bounded."""
@@ -128,7 +161,7 @@ class TrainedModel:
         return pd.Index(names + [prefix + name for name in self.classes])
 
     @cached_property
-    def _shown_order(self) -> np.ndarray:
+    def shown_order(self) -> np.ndarray:
         return pd.Index(self.classes).get_indexer(self.classes_)
 
     @cached_property

@@ -25,11 +25,13 @@ def predict_file(
     data_path: str | PathLike[str],
     out_path: str | PathLike[str],
     keep: Sequence[str] = (),
+    explain: int = 0,
     **reading: Any,
 ) -> int:
     """Write one row for each input row, in order, and return how many. See `predict`.
 
     keep : columns whose cells are copied in front of the answers.
+    explain : how many reasons follow them.
     """
     model, out = load(model_path), Path(out_path)
     if not isinstance(model, TrainedModel):
@@ -43,8 +45,12 @@ def predict_file(
     with replacing(out) as file:
         for table in model.read(data_path, keep=keep, **reading):
             answers = model.answer(table.cells)
+            reasons = model.reasons(table.cells, answers, explain) if explain else {}
             if not model.fitted.is_multilabel:
                 answers["prediction"] = answers["prediction"].map(safe_classes)
+            for name, cells in reasons.items():
+                safe = cells if cells.dtype.kind == "f" else cells.map(spreadsheet_safe)
+                answers.insert(answers.shape[1], name, safe, allow_duplicates=True)
             for place, (name, cells) in enumerate(table.copied.items()):
                 if name in answers.columns:
                     raise InputError(

@@ -7,7 +7,7 @@ import numpy as np
 # An axis with less than this share of the variance holds only rounding.
 _LEAST_SHARE = 1e-12
 # Keeps the components of a wild cell finite, also for a model that works in float32.
-_MOST_Z = 1e30
+MOST_Z = 1e30
 
 
 class Components(NamedTuple):
@@ -66,4 +66,4 @@ def moments(X: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def _z_scores(X: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
     """A missing cell counts as its column's mean."""
     with np.errstate(over="ignore"):
-        return np.where(np.isnan(X), 0.0, (X - mean) / spread).clip(-_MOST_Z, _MOST_Z)
+        return np.where(np.isnan(X), 0.0, (X - mean) / spread).clip(-MOST_Z, MOST_Z)

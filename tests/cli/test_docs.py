@@ -62,3 +62,8 @@ def test_the_tutorial_runs_in_order_and_does_what_it_says(cli, no_drawing):
     assert list(predictions) == list(variables["predicted"])
     churned = variables["risk"][500:].to_numpy() > 1.8
     assert ((predictions == "yes") == churned).mean() > 1 - churned.mean()
+    reasons = pd.read_csv("predictions.csv").set_index("customer")
+    assert reasons.index[0] == "C0500" and set(reasons.reason_3) <= set(variables["customer"])
+    expected = variables["model"].predict_proba(variables["customer"])
+    assert variables["probabilities"] == pytest.approx(expected)
+    assert list(variables["label"]) == ["yes"]

@@ -35,7 +35,9 @@ def model_file(tmp_path):
 @pytest.mark.parametrize("multilabel", [None, "per_label", "pt5"])
 @pytest.mark.parametrize("name", OURS)
 def test_a_saved_model_predicts_as_the_one_in_memory(tmp_path, name, multilabel):
-    entry = {"model": name} | ({} if name == "c45" else {"n_estimators": 8, "max_depth": 3})
+    entry = {"model": name} | (
+        {} if name in ("c45", "autoboost") else {"n_estimators": 8, "max_depth": 3}
+    )
     preprocess = {"multilabel": multilabel, "scale": "zscore", "top_features": 3}
     preprocess |= {"extra_components": 2}
     model = trained(mixed_file(tmp_path, bool(multilabel)), entry, preprocess=preprocess)

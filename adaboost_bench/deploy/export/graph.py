@@ -1,0 +1,108 @@
+"""Write an ONNX graph as one would write NumPy."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from onnx import ModelProto, TensorProto, helper, numpy_helper
+
+DOUBLE, INT64 = TensorProto.DOUBLE, TensorProto.INT64
+_MACHINE_LEARNING = ("LabelEncoder", "TreeEnsemble")
+# Keeps our own names apart from those of the user's columns.
+_PREFIX = "adaboost-bench"
+
+
+class Graph:
+    def __init__(self) -> None:
+        self.inputs: list[Any] = []
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+
+    def input(self, name: str, kind: int, width: int = 1) -> "Value":
+        self.inputs.append(helper.make_tensor_value_info(name, kind, ["rows", width]))
+        return Value(self, name)
+
+    def value(self, given: Any) -> "Value":
+        """Anything but a Value becomes a constant."""
+        if isinstance(given, Value):
+            return given
+        name = f"{_PREFIX}/constant_{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.asarray(given), name))
+        return Value(self, name)
+
+    def op(self, kind: str, *inputs: Any, output: str = "", **attributes: Any) -> "Value":
+        names = [self.value(each).name for each in inputs]
+        output = output or f"{_PREFIX}/{kind}_{len(self.nodes)}"
+        attributes = {
+            key: numpy_helper.from_array(each) if isinstance(each, np.ndarray) else each
+            for key, each in attributes.items()
+        }
+        domain = "ai.onnx.ml" if kind in _MACHINE_LEARNING else ""
+        self.nodes.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
+        return Value(self, output)
+
+    def beside(self, parts: "list[Value]") -> "Value":
+        return self.op("Concat", *parts, axis=1)
+
+    def model(self, **outputs: "tuple[Value, int, list[int]]") -> ModelProto:
+        """Each output is its value, its type, and its shape after the rows."""
+        described = []
+        for name, (value, kind, shape) in outputs.items():
+            self.op("Identity", value, output=name)
+            described.append(helper.make_tensor_value_info(name, kind, ["rows", *shape]))
+        graph = helper.make_graph(self.nodes, "model", self.inputs, described, self.constants)
+        opsets = [helper.make_opsetid("", 21), helper.make_opsetid("ai.onnx.ml", 5)]
+        return helper.make_model(
+            graph, opset_imports=opsets, ir_version=10, producer_name="adaboost-bench"
+        )
+
+
+def _binary(kind: str) -> Any:
+    return lambda self, other: self.op(kind, other)
+
+
+@dataclass(frozen=True)
+class Value:
+    """A tensor in a graph. ONNX casts nothing by itself, so write 1.0 beside floats."""
+
+    graph: Graph
+    name: str
+
+    __add__, __sub__, __mul__ = _binary("Add"), _binary("Sub"), _binary("Mul")
+    __truediv__, __matmul__, __gt__ = _binary("Div"), _binary("MatMul"), _binary("Greater")
+
+    def __floordiv__(self, divisor: float) -> "Value":
+        return (self / float(divisor)).op("Floor")
+
+    def __mod__(self, divisor: float) -> "Value":
+        return self - self // divisor * float(divisor)
+
+    def op(self, kind: str, *others: Any, **attributes: Any) -> "Value":
+        return self.graph.op(kind, self, *others, **attributes)
+
+    def cast(self, kind: int) -> "Value":
+        return self.op("Cast", to=kind)
+
+    def columns(self, places: Any) -> "Value":
+        return self.op("Gather", np.asarray(places, np.int64), axis=1)
+
+    def reshaped(self, *shape: int) -> "Value":
+        return self.op("Reshape", np.array(shape))
+
+    def filled(self, filler: Any) -> "Value":
+        """With `filler` in place of NaN."""
+        return self.op("IsNaN").op("Where", filler, self)
+
+    def place_in(self, keys: np.ndarray) -> "Value":
+        """The index of each cell among `keys`, or their number if it is none of them."""
+        if not keys.size:
+            return self.op("Shape").op("ConstantOfShape", value=np.zeros(1, np.int64))
+        places, other = np.arange(keys.size), np.array([keys.size])
+        return self.op("LabelEncoder", keys_tensor=keys, values_tensor=places, default_tensor=other)
+
+    def pick_from(self, table: Any) -> "Value":
+        """`table[self]`."""
+        return self.graph.op("Gather", table, self)
+
+    def argmax(self) -> "Value":
+        return self.op("ArgMax", axis=1, keepdims=0)

@@ -1,0 +1,95 @@
+"""From the user's raw columns to an estimator's numeric input."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from onnx import TensorProto
+
+from adaboost_bench.datasets.new_rows import own_columns
+from adaboost_bench.datasets.table import in_order
+from adaboost_bench.deploy.export.graph import DOUBLE, INT64, Graph, Value
+from adaboost_bench.preprocessing.encoding import Encoder
+from adaboost_bench.preprocessing.pca import MOST_Z
+
+_OUTPUTS = ("label", "probabilities", "")
+
+
+def estimator_input(graph: Graph, estimator: Any) -> Value:
+    """One input `X`, or one for each named column."""
+    schema, names = estimator._schema, getattr(estimator, "feature_names_in_", None)
+    if names is None and not schema.categories:
+        return graph.input("X", DOUBLE, schema.n_features)
+    names = [str(name) for name in (range(schema.n_features) if names is None else names)]
+    return graph.beside(
+        _columns(graph, names, [schema.categories.get(at) for at in range(len(names))])
+    )
+
+
+def encoded_input(graph: Graph, encoder: Encoder) -> Value:
+    """What `encoder` makes of one input for each of the user's columns."""
+    own = own_columns(encoder.features)
+    names = [column.name for column in own]
+    values = [pd.Index(each.values, object) if each.kind == "nominal" else None for each in own]
+    raw = dict(zip(names, _columns(graph, names, values), strict=True))
+    cells = [_date_part(raw[each.column], each.part) for each in encoder.features]
+    X = graph.beside(cells).columns(encoder.source).filled(encoder.fill.astype(float))
+    if (is_indicator := encoder.value >= 0).any():
+        # Adding 0 times the cell keeps a missing one missing.
+        indicators = X.op("Equal", encoder.value.astype(float)).cast(DOUBLE) + X * 0.0
+        X = graph.op("Where", is_indicator, indicators, X)
+    if encoder.categorical == "ordinal" and not encoder.sparse:
+        X = graph.beside(
+            [
+                _ranked(X.columns([at]), encoder.features[source].values)
+                for at, source in enumerate(encoder.source)
+            ]
+        )
+    X = (X - encoder.centre) / encoder.scale
+    mean, spread, axes = encoder.components
+    if not len(axes):
+        return X
+    z_scores = ((X - mean) / spread).filled(0.0).op("Clip", -MOST_Z, MOST_Z)
+    return graph.beside([X, z_scores @ axes.T])
+
+
+def _columns(graph: Graph, names: Sequence[str], values: Sequence[pd.Index | None]) -> list[Value]:
+    """A nominal column becomes the indices of its values, and NaN for any other value."""
+    columns, taken = [], {*names, *_OUTPUTS}
+    for name, known in zip(names, values, strict=True):
+        if name in _OUTPUTS:
+            while name in taken:
+                name += "_"
+            taken.add(name)
+        if known is None:
+            columns.append(graph.input(name, DOUBLE))
+            continue
+        is_number = known.dtype.kind in "biuf"
+        keys = known.to_numpy(float) if is_number else np.array(list(map(str, known)), object)
+        places = graph.input(name, DOUBLE if is_number else TensorProto.STRING).place_in(keys)
+        columns.append(places.pick_from(np.append(np.arange(keys.size), np.nan)))
+    return columns
+
+
+def _ranked(codes: Value, values: tuple[str, ...]) -> Value:
+    if not values:
+        return codes
+    ranks = np.append(pd.Index(in_order(values)).get_indexer(values), np.nan)
+    return codes.filled(-1.0).cast(INT64).pick_from(ranks)
+
+
+def _date_part(days: Value, part: str | None) -> Value:
+    """As `date_part` has them, or with no part the column itself."""
+    if part is None:
+        return days
+    seconds = (days * 86_400.0 + 1e-3).op("Floor")
+    if part == "hour":
+        return seconds // 3_600 % 24
+    if part == "weekday":
+        return (seconds // 86_400 + 3.0) % 7
+    # The calendar repeats every 400 years, or 146,097 days. Years here start on 1 March.
+    day = (seconds // 86_400 + 719_468.0) % 146_097
+    year = (day - day // 1_460 + day // 36_524 - day // 146_096) // 365
+    day_of_year = day - (year * 365.0 + year // 4 - year // 100)
+    return ((day_of_year * 5.0 + 2.0) // 153 + 2.0) % 12 + 1.0

@@ -1,0 +1,85 @@
+"""Credit a saved model's scores to the user's own columns, and name each row's strongest."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from adaboost_bench.datasets import Feature
+from adaboost_bench.datasets.new_rows import own_columns
+from adaboost_bench.errors import InputError
+from adaboost_bench.models.adapter import Fitted
+from adaboost_bench.preprocessing.encoding import Encoder
+
+
+def credit_matrix(encoder: Encoder) -> sparse.csr_array:
+    """(n_own_columns + 1, n_model_columns + 1): each column's share of what the model is given.
+
+    Indicators and a date's parts belong to their column, and a principal component to the columns
+    in it. The last of both is the base value.
+    """
+    own = pd.Index([column.name for column in own_columns(encoder.features)])
+    owners = own.get_indexer([feature.column for feature in encoder.features])[encoder.source]
+    places = owners, np.arange(owners.size)
+    direct = sparse.csr_array((np.ones(owners.size), places), (own.size, owners.size))
+    shared = sparse.csr_array(direct @ np.square(encoder.components.axes).T)
+    return sparse.block_diag([sparse.hstack([direct, shared]), [[1.0]]], format="csr")
+
+
+def contributions_by_class(fitted: Fitted, credit: sparse.csr_array, X: Any) -> np.ndarray:
+    """(n_rows, n_own_columns + 1, n_classes). Of two classes, each gets the lead over the other."""
+    if not fitted.offers("contributions"):
+        raise InputError(
+            "reasons need a sum of binary trees, which C4.5 and `multilabel: pt5` are not. "
+            "Train autoboost, or a booster over cart or hamming trees"
+        )
+    values: Any = None
+    for label, estimator in enumerate(fitted.estimators):
+        if isinstance(estimator, int):
+            continue
+        try:
+            own = estimator.contributions(X)
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        if values is None:
+            values = np.zeros((len(own), credit.shape[0], fitted.n_classes))
+        shared = (credit @ own.swapaxes(0, 1).reshape(own.shape[1], -1)).reshape(
+            credit.shape[0], len(own), -1
+        )
+        shared = shared.swapaxes(0, 1)
+        if fitted.is_multilabel:
+            values[:, :, [label] if fitted.per_label else slice(None)] = shared
+        else:
+            classes = fitted.known[estimator.classes_.astype(int)]
+            values[:, :, classes] = shared * ([-1, 1] if own.ndim == 2 else 1)
+    if values is None:
+        raise InputError("no label varied in training, so there are no reasons to give")
+    return values
+
+
+def strongest_reasons(
+    features: tuple[Feature, ...], cells: Any, values: np.ndarray, count: int
+) -> Iterator[tuple[str, Any]]:
+    """Yield output columns: by rank, a column's name, the row's value in it and its contribution.
+
+    values : (n_rows, n_own_columns), toward each row's answer.
+    """
+    own, rows = own_columns(features), np.arange(len(values))
+    place = {feature.name: at for at, feature in enumerate(features)}
+    places = np.array([place.get(column.name, -1) for column in own])
+    ranked = np.argsort(-np.abs(values), axis=1, kind="stable")[:, :count]
+    for rank, chosen in enumerate(ranked.T, start=1):
+        found = np.where(places[chosen] < 0, np.nan, cells[rows, places[chosen]])
+        yield f"reason_{rank}", [own[at].name for at in chosen]
+        yield f"reason_{rank}_value", list(map(_spelt, (own[at] for at in chosen), found.tolist()))
+        yield f"reason_{rank}_contribution", values[rows, chosen]
+
+
+def _spelt(column: Feature, cell: float) -> str:
+    if np.isnan(cell):
+        return ""
+    if column.kind == "date":
+        return str(np.datetime64(round(cell * 86_400), "s")).removesuffix("T00:00:00")
+    return column.values[int(cell)] if column.kind == "nominal" else f"{cell:.15g}"
