@@ -43,10 +43,15 @@ evaluation:
     uci/letter: {folds: 0, test_after: 16000, repeats: 1}
 metrics: [error]
 algorithm:
-  - {model: adaboost_m1, name: c45_boosted, estimator: c45, n_estimators: 100, resample: true}
+  - model: adaboost_m1
+    name: c45_boosted
+    # The paper's C4.5 predates release 8, which brought the penalty on numeric attributes.
+    estimator: &early_c45 {model: c45, mdl_correction: false}
+    n_estimators: 100
+    resample: true
 baselines:
-  - c45
-  - {model: bagging, name: c45_bagged, estimator: {model: c45}, n_estimators: 100}
+  - *early_c45
+  - {model: bagging, name: c45_bagged, estimator: *early_c45, n_estimators: 100}
   # On one-hot columns a stump tests for one value of a nominal attribute, as the paper's does.
   - {model: decision_tree, name: stump, max_depth: 1, preprocess: &one_hot {categorical: onehot}}
   - {model: adaboost_m1, name: stump_boosted, max_depth: 1, n_estimators: 100, preprocess: *one_hot}
@@ -56,8 +61,8 @@ published:
   models:
     c45_boosted: &release_8
       note: >-
-        Ours is C4.5 release 8, which cuts numeric attributes more cautiously than the paper's
-        earlier release, and the folds differ.
+        Ours is C4.5 release 8 without its penalty on numeric attributes, which is not quite the
+        paper's earlier release, and the folds differ.
     c45: *release_8
     c45_bagged:
       note: >-

@@ -62,6 +62,9 @@ class C45(Estimator):
         J48's -M, the least weight that two branches of a split must get.
     max_depth : int or None
         The most tests on a path.
+    mdl_correction : bool
+        Release 8's penalty on a numeric column for its number of cuts (Quinlan 1996). Earlier
+        releases had none.
     class_weight : None, "balanced" or dict
         Multiplies each row's weight by that of its class.
 
@@ -77,6 +80,7 @@ class C45(Estimator):
     _: KW_ONLY
     min_samples_leaf: int = 2
     max_depth: int | None = None
+    mdl_correction: bool = True
     class_weight: Any = None
 
     uses_c45: ClassVar[bool] = True
@@ -84,6 +88,7 @@ class C45(Estimator):
         "confidence": [Interval(Real, 0, 0.5, closed="right")],
         "min_samples_leaf": [Interval(Integral, 1, None, closed="left")],
         "max_depth": [Interval(Integral, 1, None, closed="left"), None],
+        "mdl_correction": ["boolean"],
         "class_weight": [dict, StrOptions({"balanced"}), None],
     }
 
@@ -113,6 +118,7 @@ class C45(Estimator):
             confidence=self.confidence,
             min_samples_leaf=capped(self.min_samples_leaf),
             max_depth=capped(self.max_depth),
+            mdl_correction=self.mdl_correction,
         )
 
     def _adopt(self, tree: C45Tree, schema: Schema) -> Self:

@@ -56,9 +56,10 @@ class GainScan(Bundle):
     gains: np.ndarray
     left: np.ndarray  # by label: the weight before a sweep's first entry, otherwise zeros
     label_terms: np.ndarray
+    mdl_correction: np.ndarray  # (1,) whether a column pays for its number of cuts
 
     @classmethod
-    def allocate(cls, n_entries: int, n_classes: int) -> Self:
+    def allocate(cls, n_entries: int, n_classes: int, mdl_correction: bool) -> Self:
         size = n_entries + 1
         return cls(
             weight_below=np.zeros(size),
@@ -70,6 +71,7 @@ class GainScan(Bundle):
             gains=np.empty(size),
             left=np.zeros(n_classes),
             label_terms=np.empty(n_classes),
+            mdl_correction=np.array([mdl_correction], np.uint8),
         )
 
 
@@ -86,7 +88,7 @@ def best_gain_cut(
     n_cuts, n_runs = _mark_cuts_and_runs(entries, min_side, known.weight - min_side, sweep)
     if n_cuts == 0:
         return 0.0, 0
-    penalty = math.log2(n_cuts) / known.node_weight
+    penalty = math.log2(n_cuts) / known.node_weight if sweep.mdl_correction[0] else 0.0
     start, stop, floor = 0, n_entries, 0.0
     # Sweeping the runs first pays only if they are clearly fewer than the entries.
     if n_entries > 1.5 * n_runs + n_labels + MAX_RUN:

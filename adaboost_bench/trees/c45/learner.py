@@ -18,7 +18,7 @@ class C45Learner:
     n_values : (n_features,) 0 for a numeric column, else its number of declared values.
         A nominal cell must be the index of its value, or NaN: nothing checks that.
     classes : (n_rows,) indices below n_classes.
-    confidence, min_samples_leaf : J48's -C and -M.
+    confidence, min_samples_leaf : J48's -C and -M. mdl_correction : False is its -J.
     max_depth : the most tests on a path while growing.
     """
 
@@ -32,12 +32,13 @@ class C45Learner:
         confidence: float = 0.25,
         min_samples_leaf: float = 2,
         max_depth: int | None = None,
+        mdl_correction: bool = True,
     ) -> None:
         self._columns = C45Columns(X, n_values, n_classes)
         self._classes = classes.astype(np.uint32)
         self._n_classes = n_classes
         self._confidence = Confidence.at(confidence)
-        self._min_leaf = float(min_samples_leaf)
+        self._min_leaf, self._mdl_correction = float(min_samples_leaf), mdl_correction
         self._max_depth = np.iinfo(np.int64).max if max_depth is None else int(max_depth)
         self._has_missing = self._columns.layout["has_missing"].copy()
         # First guesses, which double whenever a kernel runs out and then serve later fits.
@@ -99,7 +100,7 @@ class C45Learner:
                 self._max_depth,
                 Testable.at_root(self._columns, features, copies, max_cases),
                 Tally.allocate(copies.size, self._columns.bin_values.size, self._n_classes),
-                GainScan.allocate(rows.size, self._n_classes),
+                GainScan.allocate(rows.size, self._n_classes, self._mdl_correction),
             )
             if n_nodes == OUT_OF_CASES:
                 self._max_cases *= 2

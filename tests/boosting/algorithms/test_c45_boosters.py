@@ -56,3 +56,10 @@ def test_mds_votes_with_the_trees_that_it_says_it_chose(rule):
     votes = [(selected & (predicted == each)) @ model.estimator_weights_ for each in range(3)]
     np.testing.assert_allclose(model.decision_function(X), np.transpose(votes))
     np.testing.assert_array_equal(model.explain(X[5:9]).relevance, relevance[5:9])
+
+
+def test_without_the_mdl_correction_a_weak_cut_among_many_is_taken():
+    # No cut gains the penalty, which is log2(37 cuts) / 40 rows = 0.13 bits.
+    X, y = np.arange(40.0)[:, None], np.array([0, 1, 0] * 6 + [0, 1] + [1, 0, 1] * 6 + [0, 1])
+    assert C45(max_depth=1).fit(X, y).node_count_ == 1
+    assert C45(max_depth=1, mdl_correction=False).fit(X, y).node_count_ == 3
