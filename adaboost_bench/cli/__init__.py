@@ -1,5 +1,7 @@
 """The command line: arguments in, exit status out."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -17,6 +19,10 @@ from adaboost_bench.errors import InputError
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return the exit status."""
+    # The libraries make half a million lasting objects. Searching them for garbage, again and
+    # again and once more on exit, would add a second to a run.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     # A pipe on Windows would otherwise refuse the first name that its code page lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

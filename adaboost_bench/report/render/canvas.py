@@ -10,6 +10,8 @@ from collections.abc import Callable, Sequence
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
+from adaboost_bench.report.render.fonts import families
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -18,8 +20,6 @@ COLUMN_INCHES = 3.4
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9"]
 MARKERS = "os^DvPX<>*"
 _DASHES = ["-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1)), (0, (7, 2))]
-# matplotlib's own font has Latin, Greek and Cyrillic letters, but not these scripts.
-_CJK_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "Arial Unicode MS", "WenQuanYi Micro Hei")
 _LEGEND_LETTERS = 58
 _LEGEND_ROW_INCHES = 0.16
 _STYLE = {
@@ -51,13 +51,12 @@ def render(
     """
     import matplotlib
     from matplotlib.figure import Figure
-    from matplotlib.font_manager import get_font_names
 
     metadata = {
         "png": {"Software": None, "Comment": stamp},
         "pdf": {"Creator": None, "Producer": None, "CreationDate": None, "Keywords": stamp},
     }
-    fonts = ["DejaVu Sans", *sorted(set(_CJK_FONTS) & set(get_font_names()))]
+    fonts = families(is_ascii=f"{data}{warning}".isascii())
     buffers = {kind: BytesIO() for kind in metadata}
     with matplotlib.rc_context(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")

@@ -32,7 +32,8 @@ class Chart:
     def files(self, folder: Path) -> dict[str, bytes]:
         """The PNG and the PDF by name: those in `folder`, if they are up to date and whole."""
         code = [
-            (files(__package__) / name).read_text("utf-8") for name in ("canvas.py", "plots.py")
+            (files(__package__) / name).read_text("utf-8")
+            for name in ("canvas.py", "fonts.py", "plots.py")
         ]
         stamp = sha256(json.dumps([self.data, self.warning, code]).encode()).hexdigest()
         drawn = self._stored(folder, stamp) or canvas.render(

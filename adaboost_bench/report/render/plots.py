@@ -49,11 +49,11 @@ def fit_scores(figure: Figure, models: list[str], panels: list[dict]) -> None:
 
 
 def lines(figure: Figure, labels: list[str], series: list[dict], diagonal: bool = False) -> None:
-    """labels : of x and y. series : for each model its `name`, `x` and `y`."""
+    """labels : of x and y. series : for each model its `name`, `style` number, `x` and `y`."""
     figure.set_size_inches(COLUMN_INCHES, 2.5)
     axes, entries = figure.subplots(), []
-    for index, line in enumerate(series):
-        style = line_style(index, len(line["x"]))
+    for line in series:
+        style = line_style(line["style"], len(line["x"]))
         entries.append((line["name"], axes.plot(line["x"], line["y"], **style)[0]))
     if diagonal:
         axes.plot([0, 1], [0, 1], **_GUIDE)

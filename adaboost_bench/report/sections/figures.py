@@ -59,7 +59,7 @@ def _of_dataset(results: Results, cases: list[Case], in_detail: bool) -> Iterato
     elif not results.sweep_keys and in_detail:
         yield _fit_scores(results, cases[0])
         yield from _boosting(cases[0])
-        yield from _probability_curves(cases[0])
+        yield from _probability_curves(results, cases[0])
     if len(cases) <= _MOST_SETTINGS:
         for number, case in enumerate(cases, 1):
             yield from _loss_by_round(results, case, f"-{number}" * bool(case.setting))
@@ -73,6 +73,11 @@ def _label(name: str, most: int = 28) -> str:
     """A name as it fits on a figure."""
     text = visible(name)
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def _line_of(results: Results, model: str) -> dict[str, Any]:
+    """A model keeps its colour, dashes and marker in a figure that leaves other models out."""
+    return {"name": _label(model), "style": list(results.models).index(model)}
 
 
 def _panel_titles(results: Results, case: Case) -> dict[str, str]:
@@ -131,7 +136,7 @@ def _loss_by_round(results: Results, case: Case, tag: str) -> Iterator[Chart]:
     }.items():
         errors = errors[errors[column] == value]
     series = [
-        {"name": _label(str(model)), "x": line["round"].tolist(), "y": line["error"].tolist()}
+        {**_line_of(results, str(model)), "x": line["round"].tolist(), "y": line["error"].tolist()}
         for model, line in errors.groupby("model", sort=False)
     ]
     if series:
@@ -144,13 +149,13 @@ def _loss_by_round(results: Results, case: Case, tag: str) -> Iterator[Chart]:
         yield Chart(f"loss{tag}", caption, plots.lines, data)
 
 
-def _probability_curves(case: Case) -> Iterator[Chart]:
+def _probability_curves(results: Results, case: Case) -> Iterator[Chart]:
     found = {m: each for m in case.models if (each := case.fits[m][0].diagnostics)}
     positive = case.data.positive
     about = f"the class {positive}" if positive else "all pairs of a row and a class or label"
     for name, (subject, *labels) in _PROBABILITY_CURVES.items():
         series = [
-            {"name": _label(model), **asdict(points)}
+            {**_line_of(results, model), **asdict(points)}
             for model, diagnostics in found.items()
             if (points := getattr(diagnostics, name))
         ]
