@@ -43,3 +43,8 @@ def markdown(text: object) -> str:
 
 def latex(text: object) -> str:
     return visible(text).translate(_LATEX)
+
+
+def slug(name: str) -> str:
+    """A name as it is safe in a file's name or a LaTeX label."""
+    return re.sub(r"[^a-z0-9_]+", "-", name.lower())[:40].strip("-")

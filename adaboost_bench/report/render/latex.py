@@ -6,7 +6,7 @@ from math import ceil
 from typing import TypeVar
 
 from adaboost_bench.report.document import Cell, TextTable
-from adaboost_bench.report.render.escaping import latex
+from adaboost_bench.report.render.escaping import latex, slug
 
 # A larger table is cut into parts, because shrinking it to fit would leave it unreadable.
 _ROWS_PER_PART = 36
@@ -28,8 +28,10 @@ _BEYOND_ASCII = r"""% Some names have letters beyond ASCII. To print them all, c
 _Item = TypeVar("_Item")
 
 
-def to_latex(tables: Iterable[TextTable]) -> str:
-    floats = [_float(part) for table in tables for part in _page_parts(table)]
+def to_latex(tables: Iterable[TextTable], name: str) -> str:
+    """The floats are labelled tab:<name>-1, tab:<name>-2 and so on, for a paper to refer to."""
+    parts = (part for table in tables for part in _page_parts(table))
+    floats = [_float(part, f"tab:{slug(name)}-{number}") for number, part in enumerate(parts, 1)]
     body = "\\clearpage\n".join(map("\n".join, _even_runs(floats, _MOST_WAITING_FLOATS)))
     if body.isascii():
         return _PACKAGES + body
@@ -65,7 +67,7 @@ def _page_parts(table: TextTable) -> Iterator[TextTable]:
         )
 
 
-def _float(table: TextTable) -> str:
+def _float(table: TextTable, label: str) -> str:
     groups = [rf"\multicolumn{{{width}}}{{c}}{{{latex(name)}}}" for name, width in table.spans]
     header = [groups] * bool(groups) + [[latex(name) for name in table.columns]]
     alignment = "l" * table.n_labels + "r" * (len(table.columns) - table.n_labels)
@@ -75,7 +77,7 @@ def _float(table: TextTable) -> str:
     lines = [
         r"\begin{table}[htbp]",
         r"\centering",
-        rf"\caption{{{latex(table.title)}.}}\smallskip",
+        rf"\caption{{{latex(table.title)}.}}\label{{{label}}}\smallskip",
         r"\makebox[\linewidth]{" + _FIT_HEIGHT + r"{\begin{minipage}{\linewidth}",
         r"\makebox[\linewidth]{" + _FIT_WIDTH + rf"{{\begin{{tabular}}{{{alignment}}}",
         r"\toprule",

@@ -7,7 +7,7 @@ from math import isnan, nan
 from adaboost_bench.experiment.results import Results
 from adaboost_bench.report.analysis import significance
 from adaboost_bench.report.analysis.cases import Case, sign
-from adaboost_bench.report.analysis.comparisons import compare
+from adaboost_bench.report.analysis.comparisons import compare, why_no_test
 from adaboost_bench.report.analysis.standings import HeadToHead, Standing
 from adaboost_bench.report.document import Cell, TextTable, and_list, count, decimals
 from adaboost_bench.report.wording import p_cell, p_clause, with_setting
@@ -40,12 +40,20 @@ def standing_table(results: Results, standing: Standing) -> TextTable:
             f"• marks a model that is significantly worse than {first}, and ◦ one that is "
             "significantly better (corrected resampled t-test, Holm's correction within the row, "
             f"p < {significance.ALPHA}).",
+            *_untested_note(standing),
             f"Wins, ties and losses are those of {first}. Wilcoxon's signed-rank test is "
             f"corrected over {count(len(standing.pairs), 'pair')} of models.",
             f"The ranks are over {count(len(standing.ranks), 'data set')} "
             f"({_rank_test(standing)[1]}).",
         ],
     )
+
+
+def _untested_note(standing: Standing) -> Iterator[str]:
+    """Without it, a row that cannot have marks would read as one with no real differences."""
+    if names := [case.data.name for case in standing.cases if case.models and why_no_test(case)]:
+        where = and_list(names) if len(names) < len(standing.cases) else "any data set"
+        yield f"With only one held-out set, that test is not possible on {where}."
 
 
 def _has_spread(standing: Standing) -> bool:

@@ -1,6 +1,5 @@
 """Choose a run's figures, and gather the numbers and the caption of each."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from math import nan
@@ -15,7 +14,7 @@ from adaboost_bench.report.analysis.standings import Standing
 from adaboost_bench.report.document import and_list, count
 from adaboost_bench.report.render import plots
 from adaboost_bench.report.render.chart import Chart
-from adaboost_bench.report.render.escaping import visible
+from adaboost_bench.report.render.escaping import slug, visible
 from adaboost_bench.report.wording import capitalised, key_in_words, with_setting
 
 _MOST_PANELS = 3
@@ -35,7 +34,7 @@ def choose_figures(results: Results, cases: list[Case], standings: list[Standing
     charts = list(_across_datasets(results, standings))
     for number, group in enumerate(groups, 1):
         data = group[0].data
-        tag = f"-{number}-{_slug(data.name)}" if len(groups) > 1 else ""
+        tag = f"-{number}-{slug(data.name)}" if len(groups) > 1 else ""
         warning = capitalised(LEAK_WARNING) if data.leaks_targets else ""
         for chart in _of_dataset(results, group, in_detail=len(groups) <= _MOST_DATASETS):
             kind, dash, rest = chart.name.partition("-")
@@ -63,10 +62,6 @@ def _of_dataset(results: Results, cases: list[Case], in_detail: bool) -> Iterato
     if len(cases) <= _MOST_SETTINGS:
         for number, case in enumerate(cases, 1):
             yield from _loss_by_round(results, case, f"-{number}" * bool(case.setting))
-
-
-def _slug(name: str) -> str:
-    return re.sub(r"[^a-z0-9_]+", "-", name.lower())[:40].strip("-")
 
 
 def _label(name: str, most: int = 28) -> str:
@@ -219,7 +214,7 @@ def _surfaces(results: Results, cases: list[Case]) -> Iterator[Chart]:
         caption = (
             f"{cases[0].data.name}: {model}, mean on {split} rows. All models share one scale."
         )
-        yield Chart(f"surface-{number}-{_slug(model)}", caption, plots.surface, data)
+        yield Chart(f"surface-{number}-{slug(model)}", caption, plots.surface, data)
 
 
 def _critical_difference(standing: Standing, tag: str) -> Chart:

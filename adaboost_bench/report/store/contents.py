@@ -25,7 +25,7 @@ def result_files(report: Report, folder: Path) -> dict[str, bytes]:
         "folds.csv": to_csv(report.folds),
         **({} if report.published.empty else {"published.csv": to_csv(report.published)}),
         "table.md": to_markdown(report.overview(timed=report.shows_times)),
-        "table.tex": to_latex(report.score_tables(timed=False)),
+        "table.tex": to_latex(report.score_tables(timed=False), report.results.config.name),
         **_comparison_files(report),
         "report.html": to_html(report.title, report.page(), images),
         RUN_FILE: _to_json(run_record(report.results, folder)),
@@ -41,7 +41,9 @@ def _comparison_files(report: Report) -> dict[str, str]:
     return {
         "comparison.csv": to_csv(report.across_datasets),
         "comparison.md": to_markdown([*report.standing_tables, *report.verdict_blocks()]),
-        "comparison.tex": to_latex(report.standing_tables),
+        "comparison.tex": to_latex(
+            report.standing_tables, f"comparison-{report.results.config.name}"
+        ),
     }
 
 

@@ -22,7 +22,7 @@ def output_of(*command, cwd=None):
 
 def typeset(tables, folder, engine="pdflatex", options="", preamble=""):
     """The text of the PDF, which must have nothing outside its margins."""
-    (folder / "table.tex").write_text(to_latex(tables), "utf-8")
+    (folder / "table.tex").write_text(to_latex(tables, "My_study 5%}"), "utf-8")
     (folder / "paper.tex").write_text(
         rf"\documentclass[{options}]{{article}}\usepackage{{booktabs,graphicx}}{preamble}"
         r"\begin{document}\input{table}\end{document}",
@@ -43,6 +43,12 @@ def test_long_wide_and_many_tables_fit_and_lose_no_cell(tmp_path, options):
     small = TextTable("Small", ["model"], [["svm"]] * 20)
     printed = typeset([large, wordy, *[small] * 60], tmp_path, options=options)
     assert sorted(re.findall(r"\d+\.\d{3}", printed)) == sorted(t for row in cells for t in row)
+
+
+def test_a_paper_can_refer_to_each_table(tmp_path):
+    typeset([TextTable("Small", ["model"], [["svm"]])] * 2, tmp_path)
+    labels = re.findall(r"newlabel\{(.*?)\}\{\{(\d)", (tmp_path / "paper.aux").read_text())
+    assert labels == [("tab:my_study-5-1", "1"), ("tab:my_study-5-2", "2")]
 
 
 def named(names):

@@ -62,6 +62,16 @@ def test_the_table_has_sets_down_and_models_across():
         assert line in text
 
 
+def test_the_table_names_the_data_sets_that_allow_no_test():
+    groups = [
+        fits(model, (mean + wobble)[:n_splits], dataset=name)
+        for name, n_splits in (("folded", 5), ("single", 1))
+        for model, mean, wobble in (("new", 0.9, WOBBLE), ("old", 0.5, -WOBBLE))
+    ]
+    assert "not possible on single." in to_markdown(report_of(*groups).standing_tables)
+    assert "not possible" not in to_markdown(study().standing_tables)
+
+
 def test_a_lower_loss_wins():
     report = study(metric="error")
     assert "| set9 | 0.900 ± 0.002 | ◦ 0.800 ± 0.002 | **◦ 0.650** ± 0.002 |" in repr(report)

@@ -17,7 +17,7 @@ def test_models_go_down_and_splits_across():
 
 def test_latex_has_the_same_cells():
     report = report_of(fits("our_s", [0.9, 0.7]), fits("svm", [0.6, 0.6]))
-    text = to_latex(report.score_tables(timed=False))
+    text = to_latex(report.score_tables(timed=False), "study")
     assert r"our\_s & 1.000 $\pm$ 0.000 & \textbf{0.800} $\pm$ 0.141 \\" in text
 
 
