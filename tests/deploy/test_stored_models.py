@@ -1,4 +1,4 @@
-"""The files in version2/ stand for what users have stored. Never write them anew."""
+"""The files in version2/ and version3/ stand for what users have stored. Never write them anew."""
 
 from pathlib import Path
 
@@ -12,13 +12,14 @@ from adaboost_bench.deploy.saving import load, save
 STORED = Path(__file__).parent / "version2"
 
 
-def models_in(folder):
-    return pytest.mark.parametrize("path", sorted(folder.glob("*.model")), ids=lambda p: p.stem)
+def models_in(*folders):
+    paths = sorted(path for folder in folders for path in folder.glob("*.model"))
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
 
 
-@models_in(STORED)
+@models_in(STORED, STORED.with_name("version3"))
 def test_a_stored_model_predicts_what_it_did_also_when_saved_again(path, tmp_path):
-    rows = STORED / ("mh-rows.csv" if path.stem == "mh" else "rows.csv")
+    rows = path.parent / ("mh-rows.csv" if path.stem == "mh" else "rows.csv")
     save(load(path), tmp_path / "again.model")
     for model in (path, tmp_path / "again.model"):
         predict_file(model, rows, tmp_path / "out.csv")
