@@ -16,7 +16,6 @@ _HOMES = {
     "OPENML_DESCRIPTION_URL": "datasets._openml._DATA_INFO",
     "OPENML_FEATURES_URL": "datasets._openml._DATA_FEATURES",
     "NODE_DTYPE": "tree._tree.NODE_DTYPE",
-    "Tree": "tree._tree.Tree",
 }
 
 
@@ -29,6 +28,21 @@ def validate_params(estimator: Any) -> None:
 def fitted_gamma(svc: Any) -> float:
     """The number that an SVC's gamma="scale" or "auto" came to."""
     return svc._gamma
+
+
+def set_tree(estimator: Any, nodes: Any, values: Any, depth: int) -> None:
+    """Give a decision tree its `tree_`, from numeric splits and a row of values for each node."""
+    import numpy as np
+    from sklearn.tree._tree import Tree
+
+    arguments = [estimator.n_features_in_, np.array([values.shape[1]], np.intp), 1]
+    if "split_kind" in nodes.dtype.names:  # From 1.10, a tree may have categorical features.
+        estimator.is_categorical_ = None
+        nodes["split_kind"] = np.where(nodes["left_child"] < 0, -1, 0)  # A leaf, or numeric.
+        arguments.append(np.full(estimator.n_features_in_, -1, np.intp))
+    estimator.tree_ = Tree(*arguments)
+    state = {"max_depth": depth, "node_count": nodes.size, "nodes": nodes}
+    estimator.tree_.__setstate__(state | {"values": np.ascontiguousarray(values[:, None, :])})
 
 
 def __getattr__(name: str) -> Any:

@@ -132,9 +132,7 @@ def as_scikit_learn(tree: DetailedTree, template: Any, schema: Schema) -> Any:
         nodes["impurity"] = 1 - np.square(values).sum(axis=1)
         nodes["n_node_samples"] = np.asarray(tree.covers)[order]
         nodes["weighted_n_node_samples"] = sums.sum(axis=1)
-    fitted.tree_ = sklearn_private.Tree(schema.n_features, np.array([values.shape[1]], np.intp), 1)
-    state = {"max_depth": tree.depth, "node_count": order.size, "nodes": nodes}
-    fitted.tree_.__setstate__(state | {"values": np.ascontiguousarray(values[:, None, :])})
+    sklearn_private.set_tree(fitted, nodes, values, tree.depth)
     return fitted
 
 
