@@ -129,10 +129,10 @@ def inspect(
     """
     from adaboost_bench.api import load_datasets
     from adaboost_bench.report.render.terminal import show
-    from adaboost_bench.report.sections.inspection import describe
+    from adaboost_bench.report.sections.inspection import describe_data
 
     for dataset in load_datasets(source, target, overrides, imports):
-        show(describe(dataset))
+        show(describe_data(dataset))
 
 
 @app.command()

@@ -20,7 +20,7 @@ _MOST_COLUMNS = 200
 _MOST_VALUES = 5
 
 
-def describe(data: Dataset | Unlabelled) -> list[ReportBlock]:
+def describe_data(data: Dataset | Unlabelled) -> list[ReportBlock]:
     if isinstance(data, Unlabelled):
         advice = "Name the column to predict, with `target` or --target, to check for leaks."
         return [

@@ -11,7 +11,7 @@ from adaboost_bench.trees.leafwise.histograms import (
     best_cut,
     f32,
     fill_histogram,
-    subtract_histogram,
+    subtract_sums,
     u64,
 )
 from adaboost_bench.trees.leafwise.predictor import CACHED_ROWS, find_nodes
@@ -26,7 +26,7 @@ from adaboost_bench.trees.leafwise.workspace import Arena, Growth
 
 
 @kernel
-def grow(space: Arena, growth: Growth, seed: int, lanes: tuple) -> int:
+def grow_leafwise(space: Arena, growth: Growth, seed: int, lanes: tuple) -> int:
     """Fit a tree to the gradients, and return its number of splits.
 
     Fills `splits`, `values`, `covers` and `node_of`. Leaf i of `leaves` owns histogram i.
@@ -77,7 +77,7 @@ def search(
             index = sibling if turn else leaf
             histogram = space.histograms[index, starts[group] : starts[group + 1]]
             if turn:
-                subtract_histogram(histogram, own)
+                subtract_sums(histogram, own)
             seed = mix(np.int64(seed) + 1)
             noise = space.noise[seed % len(space.noise)]
             key = best_cut(histogram, noise, l2, least, lanes)

@@ -73,7 +73,7 @@ def fill_histogram(
 
 
 @subroutine
-def subtract_histogram(parent: np.ndarray, child: np.ndarray) -> None:
+def subtract_sums(parent: np.ndarray, child: np.ndarray) -> None:
     for index in range(parent.size):
         parent[index] -= child[index]
 

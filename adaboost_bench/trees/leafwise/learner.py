@@ -8,7 +8,7 @@ import numpy as np
 
 from adaboost_bench.trees.jit.compiling import for_types_of
 from adaboost_bench.trees.leafwise.binning import MOST_BINS
-from adaboost_bench.trees.leafwise.grower import grow
+from adaboost_bench.trees.leafwise.grower import grow_leafwise
 from adaboost_bench.trees.leafwise.histograms import GROUP
 from adaboost_bench.trees.leafwise.predictor import MOST_LEAVES, SPLIT, SplitList
 from adaboost_bench.trees.leafwise.workspace import LEAF, Arena, Growth
@@ -84,7 +84,7 @@ class LeafwiseLearner:
             gains=np.zeros(odds.size),
         )
         self.kernel = _kernels.get(width) or _kernels.setdefault(
-            width, for_types_of(grow, self.space, self.growth, self.seed, self.lanes)
+            width, for_types_of(grow_leafwise, self.space, self.growth, self.seed, self.lanes)
         )
         self.split_words = self.space.splits.view(np.uint32)
 
