@@ -48,7 +48,9 @@ def _score_curves(trial: Trial, answers: Answers) -> dict[str, Points]:
         return {}
     if fitted.offers("predict_proba"):
         cells = answers.pooled(fitted.probabilities(X))[1].clip(0, 1)
-        share, mean = calibration_curve(is_true, cells, n_bins=_RELIABILITY_BINS)
+        share, mean = calibration_curve(
+            is_true, cells, n_bins=_RELIABILITY_BINS, strategy="uniform"
+        )
         curves["reliability"] = Points(mean.tolist(), share.tolist())
     if curves or fitted.offers("decision_function"):
         cells = answers.pooled(fitted.scores(X))[1]

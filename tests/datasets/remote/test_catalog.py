@@ -9,10 +9,13 @@ from tests.datasets.helpers import cells, load, names, noticed
 
 
 @pytest.mark.parametrize("name", [name for name in CATALOG if name.startswith("uci/")] + ["german"])
-def test_no_classic_set_is_refused_or_loses_a_column(name, real_data):
+def test_no_classic_set_is_refused_or_loses_a_feature(name, real_data):
     folder = "papers" if name == "german" else "uci"
     text = real_data(f"{folder}/{CATALOG[name].files[0].name}").read_text("utf-8").lower()
-    assert load(name).X.shape[1] == text.count("\n@attribute") - 1
+    identifiers = ["Instance_name"] if name == "uci/splice" else []
+    data = load(name)
+    assert data.X.shape[1] == text.count("\n@attribute") - 1 - len(identifiers)
+    assert all(column not in names(data) and noticed(data, column) for column in identifiers)
 
 
 def test_bundled_sets_need_no_files(monkeypatch):
