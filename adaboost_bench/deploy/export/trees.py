@@ -35,10 +35,13 @@ def _tree_ensemble(X: Value, forest: Forest, weights: np.ndarray, n_outputs: int
     sizes = np.diff(firsts, append=nodes.size)
     left = nodes["left"] + firsts.repeat(sizes)
     is_leaf = left == np.arange(nodes.size)
-    # A tree must have a test. One that is a lone leaf gets a test with that leaf on both sides.
+    # A tree must have a test. One that is a lone leaf gets a test that every row passes.
     is_test = ~is_leaf | (sizes == 1).repeat(sizes)
     tests, right = nodes[is_test], left + ~is_leaf
-    test_number, leaf_number = is_test.cumsum() - 1, is_leaf.cumsum() - 1
+    # ONNX Runtime before 1.24 misreads a test whose two children have the same number, even if
+    # only one is a leaf. Unused leaves in front keep a tree's leaves numbered above its tests.
+    n_unused = int(sizes.max())
+    test_number, leaf_number = is_test.cumsum() - 1, is_leaf.cumsum() - 1 + n_unused
 
     scales = weights.repeat(sizes)[is_leaf]
     if forest.outputs.ndim == 1:
@@ -62,6 +65,8 @@ def _tree_ensemble(X: Value, forest: Forest, weights: np.ndarray, n_outputs: int
     ):
         as_leaf = leaf_number[children] + copies * scales.size
         ids = np.where(is_leaf[children], as_leaf, test_number[children] + copies * tests.size)
+        if side == "false":
+            ids[:, is_leaf[is_test]] = 0
         branches[f"nodes_{side}nodeids"] = ids.ravel().tolist()
         branches[f"nodes_{side}leafs"] = repeated(is_leaf[children] * 1).tolist()
     return X.op(
@@ -72,7 +77,7 @@ def _tree_ensemble(X: Value, forest: Forest, weights: np.ndarray, n_outputs: int
         nodes_modes=repeated(np.where(is_nominal, _EQUAL, _AT_MOST).astype(np.uint8)),
         nodes_splits=repeated(tests["threshold"]),
         nodes_missing_value_tracks_true=repeated(missing_is_true * 1).tolist(),
-        leaf_targetids=outputs.ravel().tolist(),
-        leaf_weights=votes.ravel(),
+        leaf_targetids=[0] * n_unused + outputs.ravel().tolist(),
+        leaf_weights=np.append(np.zeros(n_unused), votes),
         **branches,
     )
