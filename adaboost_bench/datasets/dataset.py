@@ -49,6 +49,11 @@ class Dataset:
     notices: tuple[str, ...] = ()
 
     @property
+    def n_fitted_classes(self) -> int:
+        """How many classes one fit tells apart. Each label of a label set has two."""
+        return 2 if self.is_multilabel else len(self.classes)
+
+    @property
     def is_multilabel(self) -> bool:
         return self.y.ndim == 2
 

@@ -12,7 +12,7 @@ from adaboost_bench.datasets.leaks.relations import Relations
 from adaboost_bench.datasets.readers.reading import (
     as_nominal,
 )
-from adaboost_bench.datasets.sources import Source, open_source
+from adaboost_bench.datasets.sources import Source, open_source, with_dropped_columns
 from adaboost_bench.datasets.spec import DatasetSpec
 from adaboost_bench.datasets.table import (
     Matrix,
@@ -52,6 +52,8 @@ def _prepare(source: Source, spec: DatasetSpec) -> Dataset:
     if not source.table.targets:
         choices = listing(names, 20)
         raise InputError(f"say which column to predict, with `target` or --target: {choices}.")
+    source.table = with_dropped_columns(source, spec)
+    names = source.table.names
     targets = find_columns(source.table.targets, names, "the target")
     nominal = _nominal_columns(source, spec)
     group = find_columns(spec.group_columns, names, "the `group`")
@@ -69,11 +71,10 @@ def _prepare(source: Source, spec: DatasetSpec) -> Dataset:
     test_rows = np.flatnonzero(source.is_test) if source.is_test.any() else None
 
     weights = _row_weights(table, weight[0], source.is_test) if weight else None
-    # A column under `drop` is still here if it is the `order`.
-    excluded = {*targets, *group, *weight, *match_names(spec.drop, names)}
-    candidates = [index for index in range(len(names)) if index not in excluded]
-    used = _without_identifiers(source, candidates, kept)
-    relations = Relations(table, y, source.is_test, used, set(candidates))
+    candidates = set(range(len(names))) - {*targets, *group, *weight}
+    dropped = set(match_names(spec.drop, names))
+    used = _without_identifiers(source, sorted(candidates - dropped), kept)
+    relations = Relations(table, y, source.is_test, used, candidates)
     relations.settle_groups(group[0] if group else spec.group, kept)
     relations.settle_order(order[0] if order else spec.order)
     used, checks = relations.features, ["identifiers", *relations.checks]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from adaboost_bench.datasets.familiar import with_ranges
 from adaboost_bench.datasets.feature import Feature, Layout
@@ -42,6 +43,27 @@ def open_source(spec: DatasetSpec) -> Source:
     if spec.test_path is not None:
         _add_test_file(source, spec.test_path, spec)
     return source
+
+
+def with_dropped_columns(source: Source, spec: DatasetSpec) -> Table:
+    """The table and the columns under `drop`, which may still show how the rows are related.
+
+    They are read apart, as a column may be dropped because it cannot be read.
+    """
+    table = source.table
+    if not spec.drop or "auto" not in (spec.group, spec.order) or sparse.issparse(table.cells):
+        return table
+    try:
+        whole = open_source(spec.model_copy(update={"drop": ()})).table
+    except InputError:
+        return table
+    if not np.array_equal(whole.lines, table.lines):
+        return table
+    present = set(table.names)
+    dropped = [i for i in match_names(spec.drop, whole.names) if whole.names[i] not in present]
+    extra = whole.take_columns(dropped)
+    cells = np.hstack([table.cells, extra.cells])
+    return replace(table, features=(*table.features, *extra.features), cells=cells)
 
 
 def _request(spec: DatasetSpec) -> Request:

@@ -173,6 +173,13 @@ def _fit_estimator(
 
     from adaboost_bench.sklearn_private import safe_indexing
 
+    for part in (estimator, *estimator.get_params().values()) if relations else ():
+        # Above 10,000 rows it would stop on a random hold-out, which ignores groups and order.
+        if (
+            type(part).__name__ == "HistGradientBoostingClassifier"
+            and part.early_stopping == "auto"
+        ):
+            part.set_params(early_stopping=False)
     extras = {key: value for key, value in relations.items() if has_fit_parameter(estimator, key)}
     weighed = estimator.estimator if type(estimator).__name__ == "PT5" else estimator
     if weights is not None and has_fit_parameter(weighed, "sample_weight"):

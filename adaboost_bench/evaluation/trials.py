@@ -80,7 +80,7 @@ def trials(recipes: Sequence[Recipe], dataset: Dataset, split: Split, seed: int)
 
 
 def _trial(recipe: Recipe, dataset: Dataset, split: Split, seed: int) -> Trial:
-    warm_up(estimator := build(recipe.model_name, recipe.parameters))
+    warm_up(estimator := build(recipe.model_name, recipe.parameters), dataset.n_fitted_classes)
     needs = needs_of(recipe, estimator, dataset)
     _warn_of_merged_values(dataset, needs)
     prepare = _prepare_once if dataset.X.size <= _MOST_CELLS_TO_KEEP else _prepare

@@ -107,7 +107,10 @@ def _fit(
         workers.start()
         estimators = interruptibly(_check, config, plan, tasks)
         if workers.is_local:
-            interruptibly(compile_once, estimators)
+            class_counts = {
+                plan.datasets[task.data_key].n_fitted_classes for task in tasks.values()
+            }
+            interruptibly(compile_once, estimators, class_counts)
         for _, outcomes in workers.run(jobs):
             yield from outcomes.items()
 

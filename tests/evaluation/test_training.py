@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.ensemble import BaggingClassifier
+from sklearn.ensemble import BaggingClassifier, HistGradientBoostingClassifier
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
@@ -19,6 +19,7 @@ from adaboost_bench.datasets import DatasetSpec, Feature, load_dataset
 from adaboost_bench.deploy.saving import load, save
 from adaboost_bench.deploy.trained import train
 from adaboost_bench.errors import InputError
+from adaboost_bench.evaluation.fitting import _fit_estimator
 from adaboost_bench.evaluation.recipe import Recipe
 from adaboost_bench.evaluation.splits import Split
 from adaboost_bench.evaluation.training import train_all, train_on
@@ -195,3 +196,11 @@ def test_a_run_and_a_saved_model_agree_on_new_categories(tmp_path, model, catego
     predicted = load(tmp_path / "saved").predict(tmp_path / "test.csv")["prediction"]
     confusion = pd.crosstab(frame.y[200:].to_numpy(), predicted.to_numpy())
     assert results.fits[0].diagnostics.confusion == confusion.to_numpy().tolist()
+
+
+@pytest.mark.parametrize("relation", ["groups", "order", None])
+def test_histogram_boosting_holds_out_no_random_rows_of_related_data(relation):
+    X, model = np.arange(10_001.0)[:, None], HistGradientBoostingClassifier(max_iter=1)
+    relations = {relation: X[:, 0] // 2} if relation else {}
+    _fit_estimator(model, X, X[:, 0] % 2, None, relations, 0)
+    assert model.do_early_stopping_ == (relation is None)

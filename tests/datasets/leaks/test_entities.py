@@ -68,3 +68,10 @@ def test_a_true_feature_with_many_values_stays_one(read, random, kind):
 def test_the_managers_and_roles_of_amazon_stay_features(real_data):
     data = load(real_data("tabular/amazon_employee_access.csv.gz"), target="ACTION")
     assert data.groups is None and data.order is None and len(data.features) == 9
+
+
+def test_dropping_the_column_of_customers_does_not_hide_them(read, random):
+    frame = customers(random)
+    data = read(frame, drop="who")
+    assert groups_are(data, frame.who) and "who" not in names(data)
+    assert "who" not in names(read(frame, drop="who", keep="who"))

@@ -121,3 +121,10 @@ def test_the_agreement_test_equals_a_permutation_test(random, shares):
             assert found.is_significant == (extra > needed)
             verdicts.add(found.is_significant)
     assert verdicts == {False, True}
+
+
+def test_dropping_the_date_does_not_hide_the_order(read, random):
+    frame = prices(random, 900, 30)
+    data = read(frame, drop="date")
+    assert data.order is not None and np.array_equal(data.order, read(frame).order)
+    assert not any("date" in feature.name for feature in data.features)
