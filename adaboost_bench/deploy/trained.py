@@ -40,7 +40,7 @@ def train(
     if is_large and "n_jobs" in recipe.model.parameters() and "n_jobs" not in recipe.tune:
         recipe.parameters.setdefault("n_jobs", jobs or cpu_count())
     with blaming(config.source, f"models.{entry.name}"):
-        interruptibly(compile_once, check_recipe(recipe, dataset))
+        interruptibly(compile_once, check_recipe(recipe, dataset), [dataset.n_fitted_classes])
         try:
             return interruptibly(_fit_all_rows, recipe, dataset, config)
         except (ValueError, MemoryError) as error:

@@ -32,7 +32,7 @@ def test_train_uses_threads_only_on_large_data(tmp_path, monkeypatch, n_rows, n_
     frame.assign(y=np.arange(n_rows) % 2).to_parquet(path := tmp_path / "rows.parquet")
     config = load_config({"dataset": {"path": str(path), "target": "y"}, "algorithm": "adaboost"})
     asked = []
-    monkeypatch.setattr(trained, "compile_once", asked.extend)
+    monkeypatch.setattr(trained, "compile_once", lambda estimators, _: asked.extend(estimators))
     monkeypatch.setattr(trained, "_fit_all_rows", lambda *_: None)
     trained.train(config, jobs=2)
     assert [each.n_jobs for each in asked] == [n_jobs]
