@@ -60,7 +60,11 @@ def with_dropped_columns(source: Source, spec: DatasetSpec) -> Table:
     if not np.array_equal(whole.lines, table.lines):
         return table
     present = set(table.names)
-    dropped = [i for i in match_names(spec.drop, whole.names) if whole.names[i] not in present]
+    dropped = [
+        at
+        for at in find_columns(spec.drop, whole.names, "dropped")
+        if whole.names[at] not in present
+    ]
     extra = whole.take_columns(dropped)
     cells = np.hstack([table.cells, extra.cells])
     return replace(table, features=(*table.features, *extra.features), cells=cells)
