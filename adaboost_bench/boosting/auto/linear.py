@@ -24,7 +24,8 @@ class LinearModel(NamedTuple):
     """Its scores add to the prior's: `slopes @ (bins - centres) + offsets`.
 
     held_out : (n_outputs, n_rows) each training row's score by a fit that did not see its block.
-    strengths : (n_blocks, n_outputs, n_columns) those fits' coefficients for scaled columns.
+    strengths : (n_blocks, n_outputs, n_columns) those fits' coefficients for scaled columns,
+        after at least one step, so that they rank the columns even where the fit is no use.
     merits : (n_columns,) how far each column's part of `held_out` agrees with the targets.
     """
 
@@ -55,22 +56,25 @@ def fit_linear(bins: np.ndarray, problem: Problem, n_steps: int = N_STEPS) -> Li
     size = n_outputs if problem.exclusive else max(1, SCORES_PER_BATCH // (len(sees) * n_rows))
     batches = [problem.outputs(slice(at, at + size)) for at in range(0, n_outputs, size)]
     fits = [_descend(Z, l2, inverse, batch, n_steps) for batch in batches]
-    found, held_out = (np.concatenate(parts, axis=-2) for parts in zip(*fits, strict=True))
+    found, strengths, held_out = (
+        np.concatenate(parts, axis=-2) for parts in zip(*fits, strict=True)
+    )
 
     merits = np.zeros(n_columns + 1)
     for block, coefficients in enumerate(found[:-1]):
         rows = np.flatnonzero(block_of == block)
         merits += (coefficients * (problem.residuals(rows) @ Z.take(rows, 1).T)).sum(axis=0)
     slopes, offsets = found[-1, :, :-1] / spreads.astype(float), found[-1, :, -1] * 5.0
-    return LinearModel(centres, slopes, offsets, held_out, found[:-1, :, :-1], merits[:-1])
+    return LinearModel(centres, slopes, offsets, held_out, strengths[:-1, :, :-1], merits[:-1])
 
 
 def _descend(
     Z: np.ndarray, l2: float, inverse: np.ndarray | None, problem: Problem, n_steps: int
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Conjugate gradients, each with a Newton step. The step with the least held-out loss wins.
 
-    Arrays are (n_fits, n_outputs, n_rows or n_columns). Returns coefficients and held-out scores.
+    Arrays are (n_fits, n_outputs, n_rows or n_columns). Returns the coefficients, the
+    strengths and the held-out scores.
     """
     targets, exclusive, (block_of, sees) = (
         problem.targets,
@@ -92,7 +96,9 @@ def _descend(
     def times(parts: np.ndarray, matrix: np.ndarray) -> np.ndarray:
         return (parts.reshape(-1, len(matrix)) @ matrix).reshape(*parts.shape[:2], -1)
 
+    first = best.copy()
     for step in range(n_steps + 1):
+        first = coefficients.copy() if step == 1 else first
         chances = probabilities(scores, exclusive)
         own = chances.take(own_fit)
         likelihoods = np.where(targets, own, 1 if exclusive else 1 - own)
@@ -114,7 +120,7 @@ def _descend(
         length = np.clip(length, 0, LONGEST_STEP / (reach + f32(1e-20)))
         coefficients += length * direction
         scores += length * change
-    return best, best_scores - prior
+    return best, np.where(best.any(axis=(0, 2))[:, None], best, first), best_scores - prior
 
 
 def curved(change: np.ndarray, chances: np.ndarray, exclusive: bool) -> np.ndarray:

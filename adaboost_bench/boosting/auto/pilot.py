@@ -5,6 +5,7 @@ import numpy as np
 from adaboost_bench.boosting.auto.committee import Member, boost_in_step
 from adaboost_bench.boosting.auto.folds import Problem
 from adaboost_bench.boosting.auto.linear import LinearModel
+from adaboost_bench.boosting.auto.logistic import LogisticWeights
 from adaboost_bench.trees.leafwise.learner import Binned
 from adaboost_bench.trees.leafwise.workspace import Growth
 
@@ -13,6 +14,10 @@ PILOT_RATE, PILOT_LEAVES, PILOT_ROUNDS = 0.3, 16, 40
 AIMED_ROUND, LEAST_RATE, MOST_RATE = 24, 0.04, 0.15
 # A few trees cannot try more columns than this, so the linear model points the way.
 MANY_COLUMNS = 128
+# Above this, trees take more columns at a time, and go on until most have been tried.
+WIDE, MOST_WIDE_COLUMNS = 400, 1024
+# On noise, a model saves so many nats on held-out rows at most once in twenty times.
+LEAST_EVIDENCE = 3.0
 
 
 def run_pilot(
@@ -27,7 +32,20 @@ def run_pilot(
     quick = growth._replace(learning_rate=PILOT_RATE, max_leaves=PILOT_LEAVES)
     strengths = np.square(linear.strengths[0]).sum(axis=0, dtype=float)
     odds = 1 + (strengths.size > MANY_COLUMNS) * np.square(strengths / (strengths.mean() or 1))
+    if is_wide := odds.size > WIDE:
+        quick = quick._replace(most_columns=MOST_WIDE_COLUMNS // max(1, len(scores) // 2))
     pilot = Member(data, problem, 0, scores, quick, odds, rng)
+    pilot.advance(is_wide * min(3 * odds.size // quick.most_columns, PILOT_ROUNDS))
     best = boost_in_step([pilot], PILOT_ROUNDS)
     rate = np.clip(PILOT_RATE * (best + 1) / AIMED_ROUND, LEAST_RATE, MOST_RATE)
-    return pilot.gain_shares, growth._replace(learning_rate=float(rate))
+    # Among many columns some fit by chance, and would then fool the committee's held-out rows too.
+    is_chance = odds.size > MANY_COLUMNS and _nats_saved(pilot, problem) < LEAST_EVIDENCE
+    return pilot.gain_shares * (not is_chance), growth._replace(learning_rate=float(rate))
+
+
+def _nats_saved(pilot: Member, problem: Problem) -> float:
+    """How far the pilot's least held-out loss lies below that of the prior."""
+    held_out = problem.rows(pilot.held_out)
+    scores = np.broadcast_to(problem.prior, held_out.targets.shape)
+    prior = LogisticWeights(held_out.targets, scores, held_out.weights, held_out.weights)
+    return prior.losses[0] - min(pilot.loss.losses)

@@ -16,7 +16,6 @@ from adaboost_bench.trees.matrices import aligned_zeros
 
 #: The most outputs that one tree votes on. With the hessian they fill a cache line.
 MOST_OUTPUTS = 15
-MOST_GROUPS = 8
 # By width. Finding the types of the arguments takes as long as growing a few trees.
 _kernels: dict[int, Any] = {}
 
@@ -57,7 +56,8 @@ class LeafwiseLearner:
     ) -> None:
         (n_outputs, n_rows), candidates = gradients.shape, np.flatnonzero(odds)
         width, n_nodes = 1 << n_outputs.bit_length(), 2 * MOST_LEAVES
-        n_groups = min(max(1, round(growth.column_share * candidates.size / GROUP)), MOST_GROUPS)
+        n_drawn = min(growth.column_share * candidates.size, growth.most_columns)
+        n_groups = max(1, round(n_drawn / GROUP))
         size = n_groups * int(data.n_bins[candidates].max()) * GROUP * width
         self.growth, self.lanes, self.seed = growth, (0,) * width, seed
         self.space = Arena(

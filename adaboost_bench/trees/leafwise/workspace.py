@@ -14,7 +14,7 @@ LEAF = np.dtype((np.record, [(name, "i8") for name in ("node", "start", "end", "
 class Growth(NamedTuple):
     """How trees grow.
 
-    row_share, column_share : about how many of each a tree is grown on.
+    row_share, column_share : about how many of each a tree is grown on, up to `most_columns`.
     split_l2, leaf_l2 : what is added to a node's hessian, in its gain and in its value.
     least_hessian : of a leaf.
     """
@@ -23,6 +23,7 @@ class Growth(NamedTuple):
     max_leaves: int = 32
     row_share: float = 0.4
     column_share: float = 0.5
+    most_columns: int = 64
     split_l2: float = 0.5
     leaf_l2: float = 1.5
     least_hessian: float = 0.02

@@ -86,13 +86,21 @@ def test_contributions_are_the_shapley_values_of_a_small_model():
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize(("n_rows", "n_columns"), [(300, 200), (2000, 10)])
+@pytest.mark.parametrize(("n_rows", "n_columns"), [(300, 200), (2000, 10), (400, 2000)])
 def test_on_pure_noise_probabilities_stay_near_the_base_rate(n_rows, n_columns, seed):
     rng = np.random.default_rng(seed)
     X, y = pd.DataFrame(rng.normal(size=(2 * n_rows, n_columns))), rng.random(n_rows) < 0.3
     X[0] = rng.integers(0, 200, 2 * n_rows).astype(str)
     chances = fit(X[:n_rows], y).predict_proba(X[n_rows:])[:, 1]
     assert np.abs(chances - y.mean()).mean() < 0.04
+
+
+@pytest.mark.parametrize("power", [1, 2])
+def test_it_finds_a_few_useful_columns_among_thousands(power):
+    X = np.random.default_rng(0).normal(size=(1000, 3000))
+    signal = (X[:, -3:] ** power).sum(axis=1)
+    y = signal > np.median(signal)
+    assert fit(X[:700], y[:700]).score(X[700:], y[700:]) > 0.8
 
 
 def test_groups_keep_it_from_trusting_what_it_has_memorised():
