@@ -34,7 +34,11 @@ def with_samme_r(X: np.ndarray, y: np.ndarray, depth: int, rounds: int) -> objec
     from sklearn.tree import DecisionTreeClassifier
 
     tree = DecisionTreeClassifier(max_depth=depth)
-    return AdaBoostClassifier(tree, n_estimators=rounds, algorithm="SAMME.R").fit(X, y).predict
+    return (
+        AdaBoostClassifier(tree, n_estimators=rounds, algorithm="SAMME.R", random_state=0)
+        .fit(X, y)
+        .predict
+    )
 
 
 if __name__ == "__main__":

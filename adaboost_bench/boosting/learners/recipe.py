@@ -15,6 +15,7 @@ from adaboost_bench.boosting.learners.regressors import RegressorLearner
 from adaboost_bench.boosting.learners.sampling import FeatureDraw, Reweighting
 from adaboost_bench.boosting.learners.scikit_learn_trees import Mimic
 from adaboost_bench.boosting.loop import Learner
+from adaboost_bench.trees.binary.criteria import FineGini
 from adaboost_bench.trees.binary.learners import (
     CartLearner,
     HammingLearner,
@@ -48,7 +49,11 @@ class LearnerRecipe:
         learner: Any
         if self.estimator == "cart":
             n_classes = training.schema.classes.size
-            learner = ConfidenceLearner(self.class_learner(training), training.y, n_classes, vote)
+            kind = partial(CartLearner, criterion=FineGini)
+            trees = self._compiled(
+                kind, training, training.y, n_classes, self.tree, is_detailed=True
+            )
+            learner = ConfidenceLearner(trees, training.y, n_classes, vote)
         else:
             options: Any = {"total_weight": total_weight, "vote": vote}
             learner = ClassifierLearner(

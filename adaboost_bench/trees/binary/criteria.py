@@ -127,6 +127,19 @@ class DiscreteVotes(VectorCriterion):
         return total(edge)
 
 
+@inlined
+def _assess_classes(rules: Rules, sums: np.ndarray, resolution: float) -> Scoring:
+    weight = squares = impurity = 0.0
+    for index in range(sums.size):
+        impurity += 2.0 * sums[index] * weight
+        weight += sums[index]
+        squares += sums[index] * sums[index]
+    # Relative to the impurity, so that a class with very little weight still counts.
+    unit = resolution * impurity / weight
+    # A split that gains nothing is accepted, since the next one may gain (think of XOR).
+    return Scoring(rules.criterion, rules.min_weight_leaf, 0.0, weight, squares, unit, -1.0)
+
+
 class Gini(Criterion):
     """The fall in weighted Gini impurity, sum_c (L_c R - R_c L)^2 / (L R W).
 
@@ -144,15 +157,20 @@ class Gini(Criterion):
     @staticmethod
     @subroutine
     def assess(rules: Rules, sums: np.ndarray, space: Workspace, rows: np.ndarray) -> Scoring:
-        weight = squares = impurity = 0.0
-        for index in range(sums.size):
-            impurity += 2.0 * sums[index] * weight
-            weight += sums[index]
-            squares += sums[index] * sums[index]
-        # Relative to the impurity, so that a class with very little weight still counts.
-        unit = SCORE_RESOLUTION * impurity / weight
-        # A split that gains nothing is accepted, since the next one may gain (think of XOR).
-        return Scoring(rules.criterion, rules.min_weight_leaf, 0.0, weight, squares, unit, -1.0)
+        return _assess_classes(rules, sums, SCORE_RESOLUTION)
+
+
+class FineGini(Gini):
+    """For leaves that vote the logarithm of their class shares. A row that weighs next to nothing
+    then moves a vote far, so it must also count in the choice of a split.
+    """
+
+    most_score = np.inf
+
+    @staticmethod
+    @subroutine
+    def assess(rules: Rules, sums: np.ndarray, space: Workspace, rows: np.ndarray) -> Scoring:
+        return _assess_classes(rules, sums, 2.0**-46)
 
 
 class PairGini(Gini):

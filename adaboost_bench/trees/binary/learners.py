@@ -184,10 +184,11 @@ class CartLearner(Grower):
         settings: TreeSettings,
         *,
         probabilities: bool = False,
+        criterion: type[Gini] = Gini,
     ) -> None:
         self.is_binary = n_classes == 2
         width = 2 if self.is_binary else padded(n_classes)
-        super().__init__(X, n_values, settings, Gini(), width, classes=classes)
+        super().__init__(X, n_values, settings, criterion(), width, classes=classes)
         self.classes, self.n_classes, self.probabilities = classes, n_classes, probabilities
 
     def fit(

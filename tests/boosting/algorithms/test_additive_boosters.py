@@ -161,3 +161,9 @@ def test_long_or_wild_fits_stay_finite(kind, rate, depth):
 def test_a_weak_learner_of_the_wrong_kind_is_refused():
     with pytest.raises(ValueError, match="boosts a regressor, not LogisticRegression"):
         LogitBoost(LogisticRegression()).check_parameters()
+
+
+def test_a_very_light_row_still_places_the_cut_of_real_adaboost():
+    X, y = np.arange(3.0)[:, None], [0, 0, 1]
+    model = RealAdaBoost(n_estimators=1).fit(X, y, sample_weight=[1, 1e-12, 1])
+    assert list(model.predict(X)) == y
