@@ -34,11 +34,8 @@ def with_samme_r(X: np.ndarray, y: np.ndarray, depth: int, rounds: int) -> objec
     from sklearn.tree import DecisionTreeClassifier
 
     tree = DecisionTreeClassifier(max_depth=depth)
-    return (
-        AdaBoostClassifier(tree, n_estimators=rounds, algorithm="SAMME.R", random_state=0)
-        .fit(X, y)
-        .predict
-    )
+    booster = AdaBoostClassifier(tree, n_estimators=rounds, algorithm="SAMME.R", random_state=0)
+    return booster.fit(X, y).predict
 
 
 if __name__ == "__main__":

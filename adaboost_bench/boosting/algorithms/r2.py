@@ -12,7 +12,8 @@ from adaboost_bench.boosting.learners.scikit_learn_trees import MOST_SEED
 from adaboost_bench.boosting.loop import Distribution, Hypothesis, StopReason
 from adaboost_bench.sklearn_private import safe_indexing
 from adaboost_bench.trees.arrays import unsigned
-from adaboost_bench.trees.jit.compiling import kernel
+from adaboost_bench.trees.jit.compiling import kernel, summing_kernel
+from adaboost_bench.trees.sorting import bits_of
 
 EPSILON = float(np.finfo(np.float64).eps)
 
@@ -25,12 +26,12 @@ class R2Weights(Distribution):
     def __init__(self, training: Training, learning_rate: float, loss: str) -> None:
         self.targets, self.learning_rate, self.loss = training.y, learning_rate, loss
         self.weights = np.maximum(training.weights / training.weights.sum(), EPSILON)
+        self.losses = np.empty(self.weights.size)
         self.largest_loss = 1 - np.exp(-1.0) if loss == "exponential" else 1.0
 
     def error(self, answers: np.ndarray) -> float:
-        losses = answers - self.targets
-        np.abs(losses, out=losses)
-        losses /= losses[losses.argmax()] or 1.0
+        losses = self.losses
+        relative_errors(answers, self.targets, losses)
         if self.loss == "square":
             losses *= losses
         elif self.loss == "exponential":
@@ -47,10 +48,31 @@ class R2Weights(Distribution):
         vote, steps = self.learning_rate * log((1 - error) / error), self.losses
         steps -= self.largest_loss  # Only ratios matter, and the largest factor is then 1.
         steps *= vote
-        self.weights *= np.exp(steps, out=steps)
-        self.weights *= 1 / self.weights.sum()
-        np.maximum(self.weights, EPSILON, out=self.weights)
+        scale_weights(self.weights, np.exp(steps, out=steps))
         return vote, 0.0
+
+
+@kernel
+def relative_errors(answers: np.ndarray, targets: np.ndarray, losses: np.ndarray) -> None:
+    largest = 0
+    for row in range(losses.size):
+        losses[row] = abs(answers[row] - targets[row])
+        # Numbers that are not negative are in the order of their bits, which compare in vectors.
+        largest = max(largest, bits_of(losses[row]))
+    scale = np.int64(largest).view(np.float64) if largest else 1.0
+    for row in range(losses.size):
+        losses[row] /= scale
+
+
+@summing_kernel
+def scale_weights(weights: np.ndarray, factors: np.ndarray) -> None:
+    total = 0.0
+    for row in range(weights.size):
+        weights[row] *= factors[row]
+        total += weights[row]
+    scale = 1 / total
+    for row in range(weights.size):
+        weights[row] = max(weights[row] * scale, EPSILON)
 
 
 class Bootstrap:

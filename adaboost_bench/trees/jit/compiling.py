@@ -34,6 +34,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 signed = cast(Callable[[Any], int], np.int64)
 
 _PACKAGE = Path(__file__).parents[2]
+_compiled: dict[Any, Any] = {}
 
 
 @cache
@@ -103,13 +104,18 @@ def for_types_of(function: Any, *arguments: Any) -> Any:
     """A kernel that must be given arguments of these types, and spends no time on checking them."""
     if not is_jitted(function):
         return function
-    types = tuple(getattr(each, TYPE_ATTRIBUTE, None) or typeof(each) for each in arguments)
-    return _compiled_for(function, types)
+    if (key := (function, _kind_of(arguments))) not in _compiled:
+        _compiled[key] = function.compile(tuple(map(typeof, arguments)))
+    return _compiled[key]
 
 
-@cache
-def _compiled_for(function: Any, types: tuple[Any, ...]) -> Any:
-    return function.compile(types)
+def _kind_of(value: Any) -> Any:
+    """What decides a value's Numba type. `typeof` takes as long as several rounds on small data."""
+    if isinstance(value, tuple):
+        return type(value), *map(_kind_of, value)
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.num
+    return type(value), getattr(value, TYPE_ATTRIBUTE, None)
 
 
 @contextmanager

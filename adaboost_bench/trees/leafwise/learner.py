@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from adaboost_bench.trees.matrices import aligned_zeros
 
 #: The most outputs that one tree votes on. With the hessian they fill a cache line.
 MOST_OUTPUTS = 15
-# By width. Finding the types of the arguments takes as long as growing a few trees.
-_kernels: dict[int, Any] = {}
 
 
 class Binned(NamedTuple):
@@ -83,9 +81,7 @@ class LeafwiseLearner:
             node_of=np.empty(n_rows, np.uint8),
             gains=np.zeros(odds.size),
         )
-        self.kernel = _kernels.get(width) or _kernels.setdefault(
-            width, for_types_of(grow_leafwise, self.space, self.growth, self.seed, self.lanes)
-        )
+        self.kernel = for_types_of(grow_leafwise, self.space, growth, seed, self.lanes)
         self.split_words = self.space.splits.view(np.uint32)
 
     def fit(self, hessians: np.ndarray) -> tuple[SplitList, tuple[np.ndarray, np.ndarray]]:
