@@ -120,7 +120,7 @@ def _descend(
         length = np.clip(length, 0, LONGEST_STEP / (reach + f32(1e-20)))
         coefficients += length * direction
         scores += length * change
-    return best, np.where(best.any(axis=(0, 2))[:, None], best, first), best_scores - prior
+    return best, np.where(best.any(axis=(0, 2), keepdims=True), best, first), best_scores - prior
 
 
 def curved(change: np.ndarray, chances: np.ndarray, exclusive: bool) -> np.ndarray:

@@ -11,48 +11,15 @@ holds running totals: each cell has the sums to the left of one cut.
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, overload
 
 from adaboost_bench.trees.jit.compiling import inlined, subroutine
+from adaboost_bench.trees.leafwise.vectors import add_sums
 
 GROUP = 8
 # A cut's key is the bits of its gain, with its cell's number in place of the last few.
 CELL_MASK = 256 * GROUP - 1
 
 u64, f32 = np.uint64, np.float32
-
-
-def add_sums(target: np.ndarray, to: Any, source: np.ndarray, start: Any, lanes: tuple) -> None:
-    """Add one row's sums, in one instruction. LLVM would not, in case the arrays overlap."""
-    target[to : to + len(lanes)] += source[start : start + len(lanes)]
-
-
-@intrinsic
-def _add_sums(_: Any, target: Any, to: Any, source: Any, start: Any, lanes: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        # A hessian is never negative, so it carries nothing into the gradient beside it.
-        kind = ir.IntType(64) if len(lanes) == 2 else ir.VectorType(ir.IntType(32), len(lanes))
-        first, second = (
-            builder.bitcast(
-                builder.gep(
-                    context.make_array(signature.args[at])(context, builder, arguments[at]).data,
-                    [arguments[at + 1]],
-                ),
-                kind.as_pointer(),
-            )
-            for at in (0, 2)
-        )
-        total = builder.add(builder.load(first, align=4), builder.load(second, align=4))
-        builder.store(total, first, align=4)
-
-    return types.none(target, to, source, start, lanes), emit
-
-
-@overload(add_sums)
-def _compile_add_sums(target, to, source, start, lanes):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
-    return lambda target, to, source, start, lanes: _add_sums(target, to, source, start, lanes)
 
 
 @subroutine

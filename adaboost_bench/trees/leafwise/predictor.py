@@ -6,18 +6,21 @@ which is faster than walking each row down a tree of this size.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from adaboost_bench.trees.binary.predictor import NODE, Forest
 from adaboost_bench.trees.jit.compiling import inlined, kernel
+from adaboost_bench.trees.jit.simd import WIDE, load_wide, store
+from adaboost_bench.trees.leafwise.vectors import ROWS_AT_ONCE, send_rows
 
 SPLIT = np.dtype((np.record, [("column", "<u2"), ("node", "u1"), ("cut", "u1")]))
 MOST_LEAVES = 128
 # So many rows stay in the processor's cache while one tree after another looks at them.
-CACHED_ROWS = 1024
+CACHED_ROWS = 2048
 
 
 class SplitList(NamedTuple):
@@ -52,16 +55,33 @@ class SplitForest:
 
     @classmethod
     def joined(cls, parts: Sequence["SplitForest"], scale: float) -> "SplitForest":
-        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        columns = zip(*(part._arrays for part in parts), strict=True)
         whole = cls(*(np.concatenate(arrays, axis=-1) for arrays in columns))
         whole.values[:] *= scale
         return whole
 
+    @property
+    def _arrays(self) -> list[np.ndarray]:
+        return [getattr(self, field.name) for field in fields(self)]
+
     def add_votes(self, bins: np.ndarray, scores: np.ndarray) -> None:
         """bins : (n_columns, n_rows). scores : (n_outputs, n_rows) float64."""
         nodes = np.empty(min(CACHED_ROWS, bins.shape[1]), np.uint8)
-        splits = self.splits.view(SPLIT)
-        add_votes(self.sizes, self.outputs, splits, self.values, bins, nodes, scores)
+        trees = self.sizes, self.outputs, self.splits.view(SPLIT), self._table
+        if len(self.values) == 1:
+            add_votes(*trees, bins, nodes, scores)
+            return
+        by_row = np.zeros((bins.shape[1], self._table.shape[1]))
+        add_votes(*trees, bins, nodes, by_row)
+        scores += by_row.T[: len(scores)]
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        """(n_nodes, 1), or with several outputs each node's votes padded to whole vectors."""
+        n_outputs = len(self.values)
+        table = np.zeros((self.covers.size, 1 if n_outputs == 1 else -(-n_outputs // WIDE) * WIDE))
+        table[:, :n_outputs] = self.values.T
+        return table
 
     def add_merits(self, bins: np.ndarray, residuals: np.ndarray, merits: np.ndarray) -> None:
         """Add to each column how far the steps at its splits agree with some rows' residuals.
@@ -98,12 +118,13 @@ class SplitForest:
     def check(self, n_columns: int, n_outputs: int) -> None:
         """Raise ValueError unless the kernels can use these trees within their arrays."""
         sizes, splits = self.sizes, self.splits.view(SPLIT)
-        kinds = [(array.dtype.str[1:], array.ndim) for array in vars(self).values()]
+        kinds = [(array.dtype.str[1:], array.ndim) for array in self._arrays]
         if not (
             kinds == [("i8", 1), ("i8", 1), ("u4", 1), ("f4", 2), ("f4", 1)]
             and sizes.size == self.outputs.size > 0
             and ((sizes >= 0) & (sizes < MOST_LEAVES)).all()
             and ((self.outputs >= 0) & (self.outputs <= n_outputs - len(self.values))).all()
+            and len(self.values) in (1, n_outputs)
             and splits.size == sizes.sum()
             and self.values.shape[1] == self.covers.size == 2 * splits.size + sizes.size
             and (splits["column"] < n_columns).all()
@@ -122,12 +143,15 @@ def find_nodes(splits: np.ndarray, bins: np.ndarray, first_row: int, nodes: np.n
         nodes[row] = 0
     for index in range(splits.size):
         column = bins[splits[index].column, first_row:]
-        node, cut = splits[index].node, splits[index].cut
-        left, right = np.uint8(2 * index + 1), np.uint8(2 * index + 2)
-        for row in range(np.uint64(nodes.size)):
-            child = right if column[row] > cut else left
-            # Written as a choice, this would compile to a masked store, which is slow.
-            nodes[row] = nodes[row] ^ (child ^ node) * (nodes[row] == node)
+        node, cut, left = splits[index].node, splits[index].cut, np.uint8(2 * index + 1)
+        if nodes.size < ROWS_AT_ONCE:
+            for row in range(nodes.size):
+                nodes[row] = left + (column[row] > cut) if nodes[row] == node else nodes[row]
+            continue
+        # The last rows overlap those before. That is harmless, as a moved row has left the node.
+        for start in range(0, nodes.size, ROWS_AT_ONCE):
+            at = min(start, nodes.size - ROWS_AT_ONCE)
+            send_rows(nodes, at, column, at, (node, cut, left))
 
 
 @kernel
@@ -135,20 +159,26 @@ def add_votes(
     sizes: np.ndarray,
     outputs: np.ndarray,
     splits: np.ndarray,
-    values: np.ndarray,
+    table: np.ndarray,
     bins: np.ndarray,
     scratch: np.ndarray,
     votes: np.ndarray,
 ) -> None:
+    """`votes` is (n_outputs, n_rows) for trees of one output, and else laid out as the table."""
     for first_row in range(0, bins.shape[1], CACHED_ROWS):
         nodes, first_split = scratch[: bins.shape[1] - first_row], 0
         for tree in range(sizes.size):
             find_nodes(splits[first_split : first_split + sizes[tree]], bins, first_row, nodes)
-            for output in range(len(values)):
-                own = values[output, 2 * first_split + tree :]
-                out = votes[outputs[tree] + output, first_row:]
+            own = table[2 * first_split + tree :]
+            if table.shape[1] == 1:
+                out = votes[outputs[tree], first_row:]
                 for row in range(np.uint64(nodes.size)):
-                    out[row] += own[nodes[row]]
+                    out[row] += own[nodes[row], 0]
+            else:
+                for at in range(0, table.shape[1], WIDE):
+                    for row in range(np.uint64(nodes.size)):
+                        out = votes[np.uint64(first_row) + row]
+                        store(out, at, load_wide(out, at) + load_wide(own[nodes[row]], at))
             first_split += sizes[tree]
 
 

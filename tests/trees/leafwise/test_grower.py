@@ -84,7 +84,7 @@ def test_columns_are_drawn_by_their_odds_and_never_at_odds_of_zero():
 
 @pytest.fixture
 def grown():
-    data, gradients, hessians = table(3, n_rows=1100)
+    data, gradients, hessians = table(3, n_rows=2070)
     learner = fit(data, gradients, hessians, Growth(0.5, max_leaves=5))
     rounds = [
         (tree, values[:, nodes]) for tree, (values, nodes) in map(learner.fit, [hessians] * 3)
