@@ -28,7 +28,8 @@ def label_sets() -> None:
         data = load_dataset(spec)
         test = data.test_rows
         train = np.setdiff1d(np.arange(len(data.y)), test)
-        X, y, truth = data.X[train], data.y[train], data.y[test]
+        # With 8-bit labels, OneVsRestClassifier mixes up the columns past 127.
+        X, y, truth = data.X[train], data.y[train].astype(int), data.y[test]
         groups = None if data.groups is None else data.groups[train]
         for name, model, options in (
             ("autoboost", AutoBoost(random_state=0), {"groups": groups}),
