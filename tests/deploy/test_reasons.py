@@ -19,7 +19,10 @@ def rows(tmp_path):
         {"noise": rng.normal(size=600), "=plan": rng.choice(["=a", "b", "c"], 600)}
     )
     frame["when"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 700, 600), "D")
-    frame["weekend"], frame["cheap"] = 1 * (frame.when.dt.weekday > 4), 1 * (frame["=plan"] == "=a")
+    frame["weekend"], frame["cheap"] = (
+        1 * (frame.when.dt.day_of_week > 4),
+        1 * (frame["=plan"] == "=a"),
+    )
     frame["three"] = np.where(frame.weekend, "z", np.where(frame.cheap, "a", "m"))
     frame.to_csv(tmp_path / "rows.csv", index=False)
     return frame

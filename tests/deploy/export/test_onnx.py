@@ -98,7 +98,9 @@ def test_a_trained_model_takes_raw_columns(tmp_path, kind, keys):
     X["when"], new["when"] = (
         pd.Timestamp("2023-01-01") + pd.to_timedelta(each, "h") for each in hours
     )
-    scores[:, 0] += 9 * (X.when.dt.weekday > 4) - 9 * (X.when.dt.hour < 9) + (X.when.dt.month - 6)
+    scores[:, 0] += (
+        9 * (X.when.dt.day_of_week > 4) - 9 * (X.when.dt.hour < 9) + (X.when.dt.month - 6)
+    )
     Y = pd.DataFrame(targets(scores, kind)).add_prefix("y")
     if "algorithm" in keys:
         Y["y1"] = 0
