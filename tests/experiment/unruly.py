@@ -2,11 +2,21 @@
 
 import os
 import time
+from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.tree import DecisionTreeClassifier
+
+
+def _claims(path):
+    """Only one process can make a folder. By counting files, two could get the same turn."""
+    try:
+        path.mkdir()
+    except FileExistsError:
+        return False
+    return True
 
 
 class Unruly(ClassifierMixin, BaseEstimator):
@@ -22,8 +32,8 @@ class Unruly(ClassifierMixin, BaseEstimator):
 
     def fit(self, X, y):
         folder = Path(self.folder)
+        position = next(turn for turn in count(1) if _claims(folder / f"turn-{turn}"))
         (folder / f"fit-{os.getpid()}-{uuid4().hex}").touch()
-        position = len(list(folder.glob("fit-*")))
         try:
             (folder / "die-once").rename(folder / f"died-{os.getpid()}")
             os._exit(9)
