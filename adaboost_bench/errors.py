@@ -21,10 +21,10 @@ def blaming(*places: object) -> Iterator[None]:
         raise InputError(f"{where}: it is over the limit of this machine's memory.") from error
 
 
-def suggestion(wrong: str, valid: Iterable[str]) -> str:
+def suggestion(wrong: str, valid: Iterable[str], lead: str = "Choose from") -> str:
     """Name the valid word nearest to a misspelt one, or list the choices if none is near."""
     by_folded = {name.casefold(): name for name in valid}
     if nearest := get_close_matches(wrong.casefold(), by_folded, n=1):
         return f"Did you mean {by_folded[nearest[0]]!r}?"
     names = list(by_folded.values())
-    return f"Choose from {', '.join(names[:20])}{', ...' if len(names) > 20 else '.'}"
+    return f"{lead} {', '.join(names[:20])}{', ...' if len(names) > 20 else '.'}"

@@ -9,10 +9,8 @@ from adaboost_bench.datasets.inputs import model_inputs
 from adaboost_bench.datasets.leaks.copies import check_target_copies
 from adaboost_bench.datasets.leaks.identifiers import identifier_reason, many_values_notices
 from adaboost_bench.datasets.leaks.relations import Relations
-from adaboost_bench.datasets.readers.reading import (
-    as_nominal,
-)
-from adaboost_bench.datasets.sources import Source, open_source, with_dropped_columns
+from adaboost_bench.datasets.readers.reading import as_nominal
+from adaboost_bench.datasets.sources import Source, open_source
 from adaboost_bench.datasets.spec import DatasetSpec
 from adaboost_bench.datasets.table import (
     Matrix,
@@ -23,10 +21,7 @@ from adaboost_bench.datasets.table import (
     quoted,
     row_major,
 )
-from adaboost_bench.datasets.targets import (
-    positive_class,
-    read_targets,
-)
+from adaboost_bench.datasets.targets import positive_class, read_targets
 from adaboost_bench.errors import InputError, blaming
 
 
@@ -52,7 +47,7 @@ def _prepare(source: Source, spec: DatasetSpec) -> Dataset:
     if not source.table.targets:
         choices = listing(names, 20)
         raise InputError(f"say which column to predict, with `target` or --target: {choices}.")
-    source.table = with_dropped_columns(source, spec)
+    source.table = source.with_dropped_columns()
     names = source.table.names
     targets = find_columns(source.table.targets, names, "the target")
     nominal = _nominal_columns(source, spec)

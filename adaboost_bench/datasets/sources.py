@@ -1,5 +1,6 @@
 """Get the table that a spec points to: a catalog entry, a user's file or a service's data."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,10 @@ from adaboost_bench.errors import InputError, blaming
 
 @dataclass
 class Source:
-    """A table whose `targets` are settled. `title` is what a message calls it."""
+    """A table whose `targets` are settled. `title` is what a message calls it.
+
+    dropped : the columns under `drop`, which may still show how the rows are related.
+    """
 
     title: str
     spec: DatasetSpec
@@ -29,6 +33,14 @@ class Source:
     notices: list[str] = field(default_factory=list)
     layout: Layout = field(default_factory=Layout)
     test_request: Request | None = None
+    dropped: Table | None = None
+
+    def with_dropped_columns(self) -> Table:
+        table, extra = self.table, self.dropped
+        if extra is None or sparse.issparse(table.cells):
+            return table
+        cells = np.hstack([table.cells, extra.cells])
+        return replace(table, features=(*table.features, *extra.features), cells=cells)
 
 
 def open_source(spec: DatasetSpec) -> Source:
@@ -45,31 +57,6 @@ def open_source(spec: DatasetSpec) -> Source:
     return source
 
 
-def with_dropped_columns(source: Source, spec: DatasetSpec) -> Table:
-    """The table and the columns under `drop`, which may still show how the rows are related.
-
-    They are read apart, as a column may be dropped because it cannot be read.
-    """
-    table = source.table
-    if not spec.drop or "auto" not in (spec.group, spec.order) or sparse.issparse(table.cells):
-        return table
-    try:
-        whole = open_source(spec.model_copy(update={"drop": ()})).table
-    except InputError:
-        return table
-    if not np.array_equal(whole.lines, table.lines):
-        return table
-    present = set(table.names)
-    dropped = [
-        at
-        for at in find_columns(spec.drop, whole.names, "dropped")
-        if whole.names[at] not in present
-    ]
-    extra = whole.take_columns(dropped)
-    cells = np.hstack([table.cells, extra.cells])
-    return replace(table, features=(*table.features, *extra.features), cells=cells)
-
-
 def _request(spec: DatasetSpec) -> Request:
     """What the spec says of the columns."""
     spared = set(map(fold, spec.role_columns))
@@ -78,6 +65,7 @@ def _request(spec: DatasetSpec) -> Request:
         lists_labels=spec.label_separator is not None,
         text=(*spec.nominal, *spec.group_columns),
         skip=[name for name in spec.drop if fold(name) not in spared],
+        reads_skipped="auto" in (spec.group, spec.order),
         needed=(*spec.keep, *spec.drop, *spec.nominal, *spec.role_columns),
         force=spec.force,
         decimal=spec.decimal,
@@ -98,7 +86,7 @@ def _read(title: str, request: Request, spec: DatasetSpec, n_last_targets: int =
         (table,) = read_tables(request)
         if n_last_targets:
             table = replace(table, targets=tuple(table.names[-n_last_targets:]))
-        table = _as_specified(table, spec)
+        table, dropped = _as_specified(table, spec)
     layout = replace(
         request.layout,
         encoding=spec.encoding,
@@ -107,14 +95,16 @@ def _read(title: str, request: Request, spec: DatasetSpec, n_last_targets: int =
         day_first=_only_one({spec.day_first} - {None} or request.conventions & {True, False}),
     )
     is_test = np.zeros(len(table.lines), bool)
-    return Source(title, spec, table, is_test, notices=request.notices, layout=layout)
+    return Source(
+        title, spec, table, is_test, notices=request.notices, layout=layout, dropped=dropped
+    )
 
 
 def _only_one(conventions: set) -> Any:
     return next(iter(conventions)) if len(conventions) == 1 else None
 
 
-def _as_specified(table: Table, spec: DatasetSpec) -> Table:
+def _as_specified(table: Table, spec: DatasetSpec) -> tuple[Table, Table | None]:
     """Settle the targets, and take out the dropped columns: a test file need not have them."""
     names = table.names
     targets = find_columns(spec.target or table.targets, names, "the target")
@@ -122,8 +112,10 @@ def _as_specified(table: Table, spec: DatasetSpec) -> Table:
     if dropped.intersection(targets):
         raise InputError("a target cannot be under `drop`.")
     dropped.difference_update(match_names(spec.role_columns, names))
+    is_searched = "auto" in (spec.group, spec.order) and not sparse.issparse(table.cells)
+    extra = table.take_columns(sorted(dropped)) if dropped and is_searched else None
     table = table.take_columns([index for index in range(len(names)) if index not in dropped])
-    return replace(table, targets=tuple(dict.fromkeys(names[index] for index in targets)))
+    return replace(table, targets=tuple(dict.fromkeys(names[index] for index in targets))), extra
 
 
 def _add_test_file(source: Source, path: Path, spec: DatasetSpec) -> None:
@@ -135,9 +127,23 @@ def _add_test_file(source: Source, path: Path, spec: DatasetSpec) -> None:
     with blaming(path):
         (test,) = read_tables(request)
         source.table = stack(train, test)
+    if source.dropped is not None:
+        source.dropped = _stack_dropped(source.dropped, test)
     source.is_test = np.arange(len(source.table.lines)) >= len(train.lines)
     source.files[path.name if path.name not in source.files else str(path)] = sha256_of(path)
     source.notices += [f"{path.name}: {notice}" for notice in request.notices]
+
+
+def _stack_dropped(train: Table, test: Table) -> Table:
+    """A dropped column that the test file lacks, or writes otherwise, is missing in its rows."""
+    lines, features = np.append(train.lines, test.lines), list(train.features)
+    cells = np.full((len(lines), len(features)), np.nan)
+    cells[: len(train.lines)] = train.cells
+    for index in range(len(features)):
+        with suppress(InputError):
+            both = stack(train.take_columns([index]), test)
+            features[index], cells[:, index] = both.features[0], both.column(0)
+    return Table(tuple(features), cells, lines)
 
 
 def _from_service(spec: DatasetSpec) -> Source:
@@ -163,8 +169,8 @@ def _from_service(spec: DatasetSpec) -> Source:
 def _from_catalog(entry: CatalogEntry, spec: DatasetSpec) -> Source:
     if not entry.files:
         with blaming(spec.label):
-            table = _as_specified(_bundled(str(spec.name)), spec)
-        return Source(spec.label, spec, table, np.zeros(len(table.lines), bool))
+            table, dropped = _as_specified(_bundled(str(spec.name)), spec)
+        return Source(spec.label, spec, table, np.zeros(len(table.lines), bool), dropped=dropped)
     if entry.target and not spec.target:
         spec = spec.model_copy(update={"target": (entry.target,)})
     path, *test_paths = map(locate, entry.files)

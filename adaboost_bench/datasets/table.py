@@ -29,7 +29,8 @@ class Request:
     frame : a DataFrame to read in place of a file.
     targets : columns that a row needs a value in, unless the target `lists_labels`.
     text : columns whose cells stay as written.
-    skip : columns that will not be used, and so are not parsed.
+    skip : columns that no model will use, whose cells are never a reason to refuse the file.
+    reads_skipped : parse those as far as possible, for the leak checks. Otherwise they are blank.
     needed : columns to read even if the file says that they are no features.
     copy : columns whose text is wanted too, in Table.copied.
     known : columns that must be there, as they were in training.
@@ -44,6 +45,7 @@ class Request:
     lists_labels: bool = False
     text: Sequence[str] = ()
     skip: Sequence[str] = ()
+    reads_skipped: bool = False
     needed: Sequence[str] = ()
     copy: Sequence[str] = ()
     known: Sequence[Feature] = ()
@@ -201,8 +203,9 @@ def find_columns(wanted: Sequence[str], names: Sequence[str], purpose: str) -> l
     if absent:
         taken = set(found)
         others = [name for index, name in enumerate(names) if index not in taken]
-        advice = f" {suggestion(absent[0], map(printable, others))}" if others else ""
-        if all(is_number(name) for name in names[:-1] or names):
+        hint = suggestion(absent[0], map(printable, others), lead="The other columns are")
+        advice = f" {hint}" if others else ""
+        if names and all(is_number(name) for name in names[:-1] or names):
             advice = " The first row must hold the columns' names."
         raise InputError(f"there is no column {listing(absent, 20)} ({purpose}).{advice}")
     return [index for index in found if index is not None]

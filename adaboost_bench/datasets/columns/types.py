@@ -1,6 +1,7 @@
 """Decide what each column holds (numbers, dates or text) and code its cells as floats."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ from adaboost_bench.datasets.columns.column import Column, settle, share_convent
 from adaboost_bench.datasets.columns.plain_numbers import read_plain_numbers
 from adaboost_bench.datasets.columns.spellings import to_days, to_floats, to_seconds
 from adaboost_bench.datasets.columns.written import AS_SECONDS, read_written
+from adaboost_bench.datasets.feature import Feature
 from adaboost_bench.datasets.table import Request, Table, match_names, quoted
 from adaboost_bench.errors import InputError
 
@@ -43,11 +45,26 @@ def code_columns(
     share_conventions(columns, request)
     features, cells = [], np.empty((len(lines), len(columns)), order="F")
     for index, column in enumerate(columns):
-        feature, cells[:, index] = settle(column, request)
+        read = _read_skipped if column.wanted == "unused" and request.reads_skipped else settle
+        feature, cells[:, index] = read(column, request)
         features.append(feature)
         _require_known_unit(column, request)
     request.note_remarks()
     return Table(tuple(features), cells, lines, copied=copied)
+
+
+def _read_skipped(column: Column, request: Request) -> tuple[Feature, np.ndarray]:
+    """Read a dropped column by its type, or else as text, or else leave it blank.
+
+    It has a request of its own, so that it settles nothing for the others and gives no notice.
+    """
+    for text in ((), [column.name]):
+        own = Request(text=text, decimal=request.decimal, day_first=request.day_first)
+        own.separator, own.conventions = request.separator, set(request.conventions)
+        with suppress(InputError):
+            table = code_columns([column.name], [column.array], column.lines, own)
+            return table.features[0], np.where(np.isinf(cells := table.column(0)), np.nan, cells)
+    return settle(column, request)
 
 
 def _columns(

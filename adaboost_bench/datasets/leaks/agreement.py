@@ -15,9 +15,14 @@ class Agreement(NamedTuple):
 
     kappa: float
     is_significant: bool
+    standard_error: float = 0.0
 
     def reaches(self, kappa: float) -> bool:
         return self.is_significant and self.kappa >= kappa
+
+    def may_reach(self, kappa: float) -> bool:
+        """Whether the pairs are too few, or agree too well, to rule this kappa out."""
+        return self.kappa + 2 * self.standard_error >= kappa
 
 
 def neighbour_agreement(
@@ -44,8 +49,9 @@ def neighbour_agreement(
 
     of_pair = strata[1:][is_pair]
     extra = (classes[1:] == classes[:-1])[is_pair].sum() - chance[of_pair].sum()
-    needed = max(MIN_Z * np.sqrt(max(variance[of_pair].sum(), 0)), MIN_EXTRA_PAIRS)
-    return Agreement(extra / (spread * len(of_pair)), bool(extra >= needed))
+    deviation, scale = np.sqrt(max(variance[of_pair].sum(), 0)), spread * len(of_pair)
+    is_significant = bool(extra >= max(MIN_Z * deviation, MIN_EXTRA_PAIRS))
+    return Agreement(extra / scale, is_significant, deviation / scale)
 
 
 def agreement_within(ids: np.ndarray, classes: np.ndarray) -> Agreement:

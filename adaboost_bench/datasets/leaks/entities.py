@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from adaboost_bench.datasets.feature import Feature
-from adaboost_bench.datasets.leaks.agreement import MIN_Z, agreement_within, sort_rows
+from adaboost_bench.datasets.leaks.agreement import MIN_Z, Agreement, agreement_within, sort_rows
 from adaboost_bench.datasets.leaks.identifiers import are_whole
 from adaboost_bench.datasets.leaks.names import names_a_person, names_an_id, names_the_time
 from adaboost_bench.datasets.table import Table
@@ -36,7 +36,7 @@ class Entity(NamedTuple):
     values: np.ndarray
     is_person: bool
     is_code: bool
-    kappa: float
+    agreement: Agreement
 
 
 def find_entity(
@@ -44,11 +44,17 @@ def find_entity(
 ) -> Entity | None:
     """Find which of `columns` has values within which the target and another feature hardly change.
 
-    Only `rows` are looked at. A column named for a person needs no other feature.
+    Only `rows` are looked at. A column named for a person needs no other feature, and is taken
+    unless the rows show that its classes do not agree: a small study could never prove they do.
     """
     candidates = sorted(
         _candidates(table, classes, rows, columns),
-        key=lambda entity: (entity.is_person, round(entity.kappa, 1), entity.is_code),
+        key=lambda entity: (
+            entity.agreement.is_significant,
+            entity.is_person,
+            round(entity.agreement.kappa, 1),
+            entity.is_code,
+        ),
         reverse=True,
     )
     for entity in candidates[:MAX_ENTITY_COLUMNS]:
@@ -94,9 +100,13 @@ def _candidates(
         ):
             continue
         agreement = agreement_within(ids[is_name[ids]], classes[rows[is_name[ids]]])
-        if agreement.reaches(MIN_KAPPA_OF_A_PERSON if is_person else MIN_KAPPA):
+        if (
+            agreement.may_reach(MIN_KAPPA_OF_A_PERSON)
+            if is_person
+            else agreement.reaches(MIN_KAPPA)
+        ):
             named = np.where(np.isin(column, values[~is_name]), np.nan, column)
-            yield Entity(index, named, is_person, _is_code(feature), agreement.kappa)
+            yield Entity(index, named, is_person, _is_code(feature), agreement)
 
 
 def _holds_a_feature_steady(

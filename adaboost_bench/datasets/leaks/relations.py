@@ -74,11 +74,14 @@ class Relations:
         is_dropped = is_only_a_name(self._table, entity) and self.features != [entity.column]
         if is_dropped:
             self.features = [index for index in self.features if index != entity.column]
-        role = ", and the column is no feature" if is_dropped else ""
+        name, n_groups = quoted(self._table.names[entity.column]), ids.max() + 1
+        if is_dropped:
+            found = f"Column {name} seems to identify {n_groups:,} customers, patients or the like"
+            role = ", and the column is not used as a feature"
+        else:
+            found, role = f"Rows with the same {name} are alike, and form {n_groups:,} groups", ""
         self.notices.append(
-            f"Column {quoted(self._table.names[entity.column])} seems to name {ids.max() + 1:,} "
-            "customers, patients or the like, whose rows tend to share their class. Each is a "
-            f"group that stays on one side of every split{role}. "
+            f"{found}. The rows of each stay on one side of every split{role}. "
             "If it is an ordinary feature, list it under `keep`."
         )
         return ids
@@ -107,12 +110,13 @@ class Relations:
         column = find_time_column(table, classes, ids, self._candidates)
         if column is None:
             # A given test set is the user's own answer to the question of order.
-            self.notices += [] if self._is_test.any() else drift_notices(classes, ids)
+            if not self._is_test.any():
+                self.notices += drift_notices(table, classes, ids, self._candidates)
             return
         self.notices.append(
             f"Rows that are close in {quoted(table.names[column])} share their class more often "
             "than chance, so the rows are split by time: models are scored on later rows than "
-            "they were trained on. `order: none` shuffles them."
+            "they were trained on. To shuffle them, set `order: none`."
         )
         self._order_by(column)
 
@@ -122,8 +126,9 @@ class Relations:
         self.order, distinct = pd.factorize(times, sort=True)
         if len(distinct) < 2:
             raise InputError(f"the `order` column {quoted(feature.name)} needs two or more times.")
-        if n_undated := np.isnan(times).sum():
-            self.order = np.maximum(self.order, 0)
+        is_undated = np.isnan(times)
+        self.order[is_undated] = np.where(self._is_test[is_undated], len(distinct), 0)
+        if n_undated := (is_undated & ~self._is_test).sum():
             self.notices.append(
                 f"{n_undated:,} rows have no {quoted(feature.name)}. They count as the earliest, "
                 "and so are only trained on."

@@ -1,6 +1,5 @@
 """Rows that happened one after another, so that a shuffled split would train on the future."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -22,6 +21,7 @@ from adaboost_bench.datasets.leaks.identifiers import (
     is_sorted,
 )
 from adaboost_bench.datasets.leaks.names import names_a_birth, names_an_id, names_the_time
+from adaboost_bench.datasets.leaks.periods import period_numbers
 from adaboost_bench.datasets.table import Table, quoted
 from adaboost_bench.errors import InputError
 
@@ -52,19 +52,17 @@ def times_of(feature: Feature, column: np.ndarray) -> np.ndarray:
     """A column as numbers that rise with time."""
     if feature.kind != "nominal":
         return column
-    if not _sorts_as_text(feature):
+    if (numbers := period_numbers(feature.values)) is None:
         raise InputError(
             f"the `order` column {quoted(feature.name)} holds text. It must hold dates, numbers, "
-            "or periods such as 2024-03. If the rows are in order of time, use `order: rows`."
+            "or periods such as 2024-03 or Mar 2024. If the rows are in order of time, use "
+            "`order: rows`."
         )
-    numbers = [float(re.sub(r"\D", "", value)) for value in feature.values]
     return np.append(numbers, np.nan)[np.nan_to_num(column, nan=-1).astype(int)]
 
 
-def _sorts_as_text(feature: Feature) -> bool:
-    """Periods of one length that start with the year, such as 2024-03, 2024Q1 or 2024-W07."""
-    is_period = re.compile(r"(19|20)\d\d[-/_. ]?[QWMH]?\d{1,2}").fullmatch
-    return all(map(is_period, feature.values)) and len(set(map(len, feature.values))) == 1
+def _is_plain_text(feature: Feature) -> bool:
+    return feature.kind == "nominal" and period_numbers(feature.values) is None
 
 
 def find_time_column(
@@ -94,7 +92,7 @@ def find_time_column(
 
 def _clocks(table: Table, columns: set[int]) -> Iterator[_Clock]:
     for index, (feature, column) in enumerate(zip(table.features, table.columns(), strict=True)):
-        if index not in columns or (feature.kind == "nominal" and not _sorts_as_text(feature)):
+        if index not in columns or _is_plain_text(feature):
             continue
         is_date, is_named = feature.kind != "number", names_the_time(feature.name)
         first, last = float(np.fmin.reduce(column)), float(np.fmax.reduce(column))
@@ -151,9 +149,11 @@ def _agreement_within_series(series: np.ndarray, times: np.ndarray, y: np.ndarra
     return neighbour_agreement(y[rows], np.diff(series[rows]) == 0, series[rows])
 
 
-def drift_notices(classes: np.ndarray, groups: np.ndarray) -> list[str]:
-    """Point out a target that changes down the file, which may or may not be time passing."""
-    y = classes[first_rows(groups)]
+def drift_notices(
+    table: Table, classes: np.ndarray, groups: np.ndarray, columns: set[int]
+) -> list[str]:
+    """Point out a target that changes down the file, if that may be time passing."""
+    y = classes[rows := first_rows(groups)]
     if _is_sorted_by_class(y):
         return []
     if _drifts(y):
@@ -162,10 +162,34 @@ def drift_notices(classes: np.ndarray, groups: np.ndarray) -> list[str]:
         finding = "Neighbouring rows share their class more often than chance"
     else:
         return []
+    if _is_out_of_time_order(table, columns) or _category_explains(table, rows, y, columns):
+        return []
     return [
-        f"{finding}. If the rows are in order of time, shuffled splits overstate how well the "
-        "future is predicted: use `order: rows`. `order: none` ends this notice."
+        f"{finding}. If the file is in order of time, these shuffled splits will overrate the "
+        "models: set `order: rows` to score them on later rows. If it is not, set `order: none` "
+        "to end this notice."
     ]
+
+
+def _is_out_of_time_order(table: Table, columns: set[int]) -> bool:
+    """Whether the file says when its rows happened, and is in some other order."""
+    sure = [clock.times for clock in _clocks(table, columns) if clock.is_sure]
+    return bool(sure) and not any(is_sorted(times[~np.isnan(times)]) for times in sure)
+
+
+def _category_explains(table: Table, rows: np.ndarray, y: np.ndarray, columns: set[int]) -> bool:
+    """Whether the rows are sorted by a category, within which the classes are in no order."""
+    for index in columns:
+        feature = table.features[index]
+        if not 1 < len(feature.values) <= MAX_PERIODS or not _is_plain_text(feature):
+            continue
+        codes = pd.factorize(table.column(index)[rows], sort=True, use_na_sentinel=False)[0]
+        if names_the_time(feature.name) or not is_sorted(codes):
+            continue
+        agree = neighbour_agreement(y, np.diff(codes) == 0, codes).reaches(MIN_LOCAL_KAPPA)
+        if not agree and not any(_drifts(y[codes == code]) for code in range(codes.max() + 1)):
+            return True
+    return False
 
 
 def _is_sorted_by_class(y: np.ndarray) -> bool:

@@ -47,11 +47,11 @@ def find_twins(table: Table, classes: np.ndarray, kept: Collection[str], is_forc
     may_part = not is_forced and not but_for and n_repeats > len(groups) / 2
     if may_part and _is_chance(table, groups, classes):
         verdict = (
-            "The columns have so few values that rows would repeat by chance, so twins may part; "
-            "`group: twins` keeps them together."
+            "The columns have so few values that rows repeat by chance, so they are split like "
+            "any others. To keep twins together, set `group: twins`."
         )
         return Twins(None, [f"{found} {verdict}"])
-    verdict = "Twins stay on one side of every split; `group: none` lets them part."
+    verdict = "Twins stay on one side of every split; to split them freely, set `group: none`."
     return Twins(groups, [f"{found} {verdict}"])
 
 

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.datasets.helpers import load, names, noticed
+from adaboost_bench.datasets import sources
+from tests.datasets.helpers import load, names, noticed, refusal
 from tests.datasets.leaks.tables import accuracy, customers, noise
 
 
@@ -75,3 +76,36 @@ def test_dropping_the_column_of_customers_does_not_hide_them(read, random):
     data = read(frame, drop="who")
     assert groups_are(data, frame.who) and "who" not in names(data)
     assert "who" not in names(read(frame, drop="who", keep="who"))
+
+
+def test_the_patients_of_a_small_study_are_grouped_without_proof(read, random):
+    frame = customers(random, 20, 3, name="patient_id", flips=0.2)
+    data = read(frame)
+    assert "patient_id" not in names(data)
+    assert groups_are(data, frame.patient_id)
+
+
+def test_customers_whose_many_rows_are_unrelated_are_not_grouped(read, random):
+    assert read(customers(random, 500, 8, name="customer_id", flips=0.5)).groups is None
+
+
+def test_dropped_columns_are_searched_in_one_read_whatever_else_is_dropped(
+    write, random, monkeypatch
+):
+    frame = customers(random).assign(lab=["spoilt", *range(799)], ratio=["inf", *range(799)])
+    path = write(frame.to_csv(index=False))
+    test = write(frame[:50].drop(columns=["who", "lab"]).to_csv(index=False), "test.csv")
+    reads, read_tables = [], sources.read_tables
+    monkeypatch.setattr(
+        sources, "read_tables", lambda request: reads.append(request) or read_tables(request)
+    )
+    for test_path in (None, test):
+        data = load(path, target="y", drop=["who", "lab", "ratio"], test_path=test_path)
+        assert frame.assign(group=data.groups[:800]).groupby("who").group.nunique().max() == 1
+        assert names(data) == ["x0", "x1", "x2", "age"] and not noticed(data, "lab")
+    assert len(reads) == 3
+
+
+def test_a_dropped_column_does_not_settle_how_the_others_are_read(write):
+    path = write("a;b;y\n1,5;1.234;no\n2,5;2.345;yes\n")
+    assert "`decimal`" in refusal(path, target="y", drop="a")

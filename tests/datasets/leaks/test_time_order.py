@@ -4,6 +4,7 @@ import pytest
 from scipy.stats import rankdata
 
 from adaboost_bench.datasets.leaks.agreement import MIN_EXTRA_PAIRS, MIN_Z, neighbour_agreement
+from adaboost_bench.datasets.leaks.periods import period_numbers
 from tests.datasets.helpers import load, names, noticed, refusal
 from tests.datasets.leaks.tables import accuracy, customers, days, noise, prices
 
@@ -128,3 +129,30 @@ def test_dropping_the_date_does_not_hide_the_order(read, random):
     data = read(frame, drop="date")
     assert data.order is not None and np.array_equal(data.order, read(frame).order)
     assert not any("date" in feature.name for feature in data.features)
+
+
+@pytest.mark.parametrize("form", ["%b-%Y", "%B %Y", "%m/%Y", "%b-%y", "%Y %b", "Q%q %Y", "%YQ%q"])
+def test_periods_are_put_in_order_however_they_are_written(read, random, form):
+    periods = pd.period_range("1998-01", periods=48, freq="Q" if "q" in form else "M")
+    when = random.integers(48, size=1_000)
+    frame = noise(random, 1_000).assign(
+        period=periods[when].strftime(form), y=random.random(1_000) < when / 48
+    )
+    assert read(frame).order.tolist() == when.tolist()
+
+
+@pytest.mark.parametrize("values", [["Mar-05", "Apr-20"], ["Bob 2024"], ["2024-03", "Mar 2024"]])
+def test_other_text_is_no_period(values):
+    assert period_numbers(values) is None
+
+
+def test_a_file_that_is_plainly_in_another_order_gets_no_notice_of_drift(read, random):
+    deck = np.repeat([0, 1, 2], 400)
+    frame = noise(random, 1_200).assign(y=random.random(1_200) < 0.2 + 0.3 * deck)
+    assert noticed(read(frame), "drift")
+    frame["deck"] = np.array(["A", "B", "C"])[deck]
+    assert not noticed(read(frame), "drift")
+    dated = frame.drop(columns="deck").assign(date=random.permutation(days(1_200)))
+    assert not noticed(read(dated), "drift")
+    frame["y"] = random.random(1_200) < np.where(np.arange(1_200) < 600, 0.2, 0.8)
+    assert noticed(read(frame), "drift")
