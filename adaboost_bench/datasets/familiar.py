@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from adaboost_bench.datasets.feature import Feature, Seen
+from adaboost_bench.datasets.leaks.periods import period_numbers
 from adaboost_bench.datasets.readers.reading import look_up, match_values
 from adaboost_bench.datasets.table import Request, Table, quoted
 from adaboost_bench.errors import InputError
@@ -15,6 +16,8 @@ from adaboost_bench.errors import InputError
 # In fewer rows, strange values may be chance.
 ENOUGH_NUMBERS = 3
 ENOUGH_WORDS = 5
+# Among very many values, such as job titles, new ones turn up all the time.
+MANY_VALUES, ENOUGH_WORDS_OF_MANY = 100, 50
 _READ_AS_MISSING_BY_PANDAS = {"None", "NA", "N/A", "n/a", "null", "NULL", "NaN", "nan", "<NA>"}
 
 
@@ -90,7 +93,7 @@ class Familiarity:
         codes = match_values(found.values, self.features[index].values)
         if None in codes and (unseen := look_up(column, [c is None for c in codes]) == 1).any():
             self.n_strange[index] += unseen.sum()
-            self.examples.setdefault(index, quoted(found.values[int(column[unseen.argmax()])]))
+            self.examples.setdefault(index, found.values[int(column[unseen.argmax()])])
 
     def conclude(self, *, is_test_set: bool = False) -> None:
         """Refuse a column that is mostly strange, and give notice of lesser findings.
@@ -102,8 +105,10 @@ class Familiarity:
             feature, n_strange = self.features[index], self.n_strange[index]
             name, n_filled = quoted(feature.name), self.n_rows - self.n_missing[index]
             if n_strange and feature.kind == "nominal":
-                found = f"values not seen in training, such as {self.examples[index]}"
-                if n_strange == n_filled >= ENOUGH_WORDS:
+                found = f"values not seen in training, such as {quoted(self.examples[index])}"
+                if n_strange == n_filled and not _may_all_be_new(
+                    feature, self.examples[index], n_filled
+                ):
                     self._refuse(f"column {name} has only {found}. Spell them as they were then")
                 self.request.note(f"Column {name} has {found}. They count as missing.")
             elif 2 * n_strange > n_filled and (seen := feature.seen):
@@ -125,6 +130,12 @@ class Familiarity:
     def _refuse(self, message: str) -> None:
         if not self.request.force:
             raise InputError(f"{message}{self.request.or_force}.")
+
+
+def _may_all_be_new(feature: Feature, example: str, n_cells: int) -> bool:
+    """Whether good rows could have none of the known values, as next month's rows have."""
+    enough = ENOUGH_WORDS_OF_MANY if len(feature.values) > MANY_VALUES else ENOUGH_WORDS
+    return n_cells < enough or period_numbers([*feature.values, example]) is not None
 
 
 def lost_category(feature: Feature) -> str | None:

@@ -10,7 +10,8 @@ DatePart = Literal["weekday", "month", "hour"]
 class Spelling:
     """How a column's cells were written. None stands for what they did not show.
 
-    unit : "%", a currency sign, "time" for hours and minutes, or "" for bare numbers.
+    unit : "%", a currency sign, a word such as "kg", "time" for hours and minutes, or "" for
+        bare numbers.
     """
 
     decimal: Literal[".", ","] | None = None

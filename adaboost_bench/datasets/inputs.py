@@ -58,7 +58,8 @@ def _lookalike_notices(features: Sequence[Feature], kept: set[str]) -> list[str]
             alike = [value for key, value in pairs if counts[key] > 1]
             notices.append(
                 f"In column {quoted(feature.name)}, the values {listing(alike)} differ only in "
-                "case, spacing or an end stop, and are kept apart."
+                "case, spacing or a final full stop. They are kept as separate values: correct "
+                "the file if they mean the same. `keep` ends this notice."
             )
     if (n_more := len(notices) - _MOST_NOTICES) > 1:
         notices[_MOST_NOTICES:] = [f"{n_more:,} more columns have such values."]

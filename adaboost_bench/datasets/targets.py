@@ -96,7 +96,7 @@ def _without_missing_marks(columns: Table, notices: list[str]) -> Table:
 def _merge_lookalikes(
     feature: Feature, y: np.ndarray, notices: list[str]
 ) -> tuple[Feature, np.ndarray]:
-    """Make one class of those that differ only in case, spacing or an end stop."""
+    """Make one class of those that differ only in case, spacing or a final full stop."""
     groups, values = defaultdict(list), feature.values
     for code, value in enumerate(values):
         groups[likeness(value)].append(code)
@@ -107,8 +107,8 @@ def _merge_lookalikes(
         merged[codes] = max(codes, key=lambda code: (not values[code].endswith("."), counts[code]))
     alike = [values[code] for codes in groups.values() if len(codes) > 1 for code in codes]
     notices.append(
-        f"The classes {listing(alike, 8)} differ only in case, spacing or an end stop, and are "
-        "read as one where they do. To keep them apart, list the target under `nominal`."
+        f"The classes {listing(alike, 8)} differ only in case, spacing or a final full stop, and "
+        "so are merged. To keep them apart, list the target under `nominal`."
     )
     kept, places = np.unique(merged, return_inverse=True)
     return replace(feature, values=tuple(values[code] for code in kept)), places[y]

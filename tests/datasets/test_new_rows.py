@@ -139,3 +139,10 @@ def test_the_code_page_is_kept_for_files_that_are_not_unicode(write, encoding):
     data = load(path, target="y", encoding="cp1251")
     (X,) = read_features(write("x\nнет\n".encode(encoding)), data.features, data.layout)
     assert X.tolist() == [[1]]
+
+
+def test_a_unit_that_is_spelt_out_must_stay_the_same(trained):
+    read = trained(v=[f"{number} kg" for number in range(50, 60)])
+    assert np.ravel(read(v=["55 kg"])).tolist() == np.ravel(read(v=["55"])).tolist() == [55]
+    with pytest.raises(InputError, match="'lb', but had 'kg'"):
+        read(v=["120 lb"])

@@ -47,11 +47,11 @@ def test_a_mark_for_a_missing_cell_is_no_class_unless_the_target_is_nominal(with
     assert mark in load(path, target="y", nominal="y").classes
 
 
-def test_classes_that_differ_in_case_spacing_or_an_end_stop_are_one(with_target):
+def test_classes_that_differ_in_case_spacing_or_a_full_stop_are_one(with_target):
     path = with_target([">50K.", "<=50K", ">50K.", ">50K", "<= 50k", "<=50K.", "<=50K"])
     data = load(path, target="y", positive=">50K.")
     assert (data.classes, data.y.tolist()) == (("<=50K", ">50K"), [1, 0, 1, 1, 0, 0, 0])
-    assert data.positive == 1 and noticed(data, "read as one")
+    assert data.positive == 1 and noticed(data, "are merged")
     assert len(load(path, target="y", nominal="y").classes) == 5
 
 

@@ -21,6 +21,8 @@ TYPED_SHARE = 0.9
 FEW_VALUES = 6
 AS_SECONDS = "times are read as seconds: 1:30 as 5400"
 _UNIT = re.compile(f"{CURRENCY}|%")
+# A unit such as kg, km/h or °C. Capitals with no space before them more often end a code: 12A.
+_UNIT_WORD = r" ?(?P<unit>(?: \pL|\p{Ll}|°)[\pL/²³]{0,11})$"
 _DIGITS = rf"^-?\d+$|{MISSING_MARK}"
 
 
@@ -87,7 +89,9 @@ def read_written(columns: list[Column], texts: list[pa.Array], request: Request)
         all_codes = encoded.indices.to_numpy().reshape(len(members), -1)
         for index, codes in zip(members, all_codes, strict=True):
             column = _Texts(columns[index], vocabulary, codes)
-            if column.column.wanted == "nominal" or not _read_typed(column, request):
+            if column.column.wanted == "nominal" or not (
+                _read_measures(column, request) or _read_typed(column, request)
+            ):
                 _read_words(column, request)
 
 
@@ -113,6 +117,35 @@ def _one_spelling_each(texts: _Texts, words: list[str], request: Request) -> lis
             request.remark(texts.column.name, f"letter case is ignored: {listing(sorted(words))}")
             return [spelling[word.lower()] for word in words]
     return words
+
+
+def _read_measures(texts: _Texts, request: Request) -> bool:
+    """Read a column as numbers if every cell ends with the same unit, as in 40.6 mm."""
+    column = texts.column
+    if column.known is None:
+        may_be_measures = column.wanted is None and len(texts.ids) > FEW_VALUES
+    else:
+        unit = column.known.spelling.unit
+        may_be_measures = bool(unit and unit != "time" and not _UNIT.match(unit))
+    if not may_be_measures:
+        return False
+    is_measure = texts.matching(rf"^[-+−]?[\d.,]*\d(?:[ .,]\d+)*{_UNIT_WORD}")
+    if not is_measure.any() or not (is_measure[texts.rows] == texts.present).all():
+        return False
+    cells = texts.vocabulary.texts.take(texts.ids)
+    words = pc.extract_regex(cells.filter(is_measure), _UNIT_WORD).field("unit").unique()
+    # 1 year and 2 years have one unit, but 1 m and 2 ms have not.
+    units = {re.sub(r"(?<=\w{3})s$", "", word.strip()) for word in words.to_pylist()}
+    if len(units) > 1 or "time" in units:  # which `Column.unit` keeps for hours and minutes
+        return False
+    bare = pc.if_else(is_measure, pc.replace_substring_regex(cells, _UNIT_WORD, ""), cells)
+    if not _read_typed(_Texts(column, Vocabulary(bare), texts.rows), request):
+        return False
+    column.unit = units.pop()
+    request.remark(
+        column.name, f"cells are read as numbers, without the unit {quoted(column.unit)}"
+    )
+    return True
 
 
 def _read_typed(texts: _Texts, request: Request) -> bool:

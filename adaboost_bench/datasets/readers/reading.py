@@ -44,7 +44,9 @@ def read_tables(request: Request) -> Iterator[Table]:
             n_rows += len(table.lines)
             yield table
     if not n_rows:
-        raise InputError("it has no rows of data.")
+        is_assumed = is_file and not request.format and not is_data_file(request.source)
+        how = f" Its name does not say how to read it, so it was taken for {request.layout.format}."
+        raise InputError(f"it has no rows of data.{how * is_assumed}")
 
 
 def _read_file(request: Request) -> Iterator[Table]:

@@ -155,7 +155,7 @@ def test_values_that_differ_only_in_case_get_a_notice(path):
 
 @pytest.mark.parametrize("other", ["plus.", "ｐｌｕｓ", "plu s"])
 def test_other_lookalikes_get_the_same_notice(path, other):
-    assert noticed(load(save(path, ["plus", other, "plus"]), target="y"), other, "kept apart")
+    assert noticed(load(save(path, ["plus", other, "plus"]), target="y"), other, "separate values")
 
 
 def test_digits_that_no_float_can_hold_are_a_code(path):
@@ -184,3 +184,18 @@ def test_columns_read_together_are_read_as_each_would_be_alone(columns):
 
     alone = [read([texts])[0] for texts in columns]
     assert read(columns) == ([None] if None in alone else alone)
+
+
+@pytest.mark.parametrize("unit", [" mm", "kg", " km/h", "°C", " °F", " m²", " EUR", " years"])
+def test_numbers_that_all_have_one_unit_are_numbers(path, unit):
+    texts = [f"{number}{unit}" for number in ("1", "-2,5", "1.200,5", "4", "5", "6", "7")]
+    texts[0] = texts[0].removesuffix("s")
+    data = load(save(path, [*texts, "n/a", ""]), target="y")
+    assert cells(data, "v") == [1, -2.5, 1200.5, 4, 5, 6, 7, None, None]
+    assert noticed(data, "without the unit")
+
+
+@pytest.mark.parametrize("ends", [["A", "A"], [" kg", " lb"], [" m", " ms"], ["st", "nd"]])
+def test_codes_and_mixed_units_stay_text(path, ends):
+    texts = [f"{number}{ends[number % 2]}" for number in range(10)] * 2
+    assert cells(load(save(path, texts), target="y"), "v") == texts
