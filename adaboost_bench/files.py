@@ -16,7 +16,7 @@ def require_not_input(output: Path, inputs: Iterable[str | os.PathLike[str] | No
     for source in filter(None, inputs):
         with suppress(OSError):  # One of the two does not exist.
             if output.samefile(source):
-                raise InputError(f"{output}: is one of the inputs. Write to another file")
+                raise InputError(f"{output} is one of the inputs. Write to another file.")
 
 
 @contextmanager
@@ -28,7 +28,7 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     draft = path.parent / f".{uuid4().hex}.draft"
     try:
         if path.exists() and not path.is_file():
-            raise InputError(f"cannot write {path}: it is a folder or a device. Name a file")
+            raise InputError(f"cannot write {path}: it is a folder or a device. Name a file.")
         path.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:
             yield file

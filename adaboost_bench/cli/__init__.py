@@ -41,6 +41,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return BAD_INPUT
     except SystemExit as stop:
         if stop.code == INTERRUPTED:
-            say("Interrupted. Earlier results are whole, and a rerun reuses the cached folds.")
+            say("Interrupted. Earlier files are unchanged, and a rerun reuses any finished folds.")
         return int(stop.code or 0)
     return 0

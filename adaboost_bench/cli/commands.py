@@ -89,6 +89,7 @@ def run(
     Examples:
       adaboost-bench run drybean
       adaboost-bench run churn.csv --target churned
+      adaboost-bench run churn.csv --target churned --set "dataset.drop=[notes, refund]"
       adaboost-bench run my.yaml --skip svm --set evaluation.repeats=3
     """
     from adaboost_bench.api import load_configs
@@ -120,7 +121,7 @@ def init(
 def inspect(
     source: Source, target: Targets = NONE, overrides: Overrides = NONE, imports: Imports = NONE
 ) -> None:
-    """Show data as it was read, and any leaks. Fits nothing.
+    """Show how the data was read, and what the leak checks found.
 
     \b
     Examples:
@@ -170,7 +171,7 @@ def train(
     source: Source,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")],
     model: Annotated[
-        str | None, Option(metavar="NAME", help="The config's entry. By default, its first.")
+        str | None, Option(metavar="NAME", help="The model to fit. By default, the first.")
     ] = None,
     target: Targets = NONE,
     jobs: Jobs = None,
@@ -201,7 +202,10 @@ def train(
 def predict(
     model: Annotated[Path, Argument(metavar="FILE", help="A model that `train` saved.")],
     data: Annotated[Path, Argument(metavar="DATA", help="The rows to predict.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="OUT.csv", help="The file to write.")],
+    output: Annotated[
+        Path,
+        Option("--output", "-o", metavar="OUT.csv", help="A .csv, .tsv, .csv.gz or .parquet file."),
+    ],
     keep: Annotated[
         list[str], Option(metavar="COLUMN", help="Copy this column, such as an id. Repeatable.")
     ] = NONE,
@@ -213,10 +217,12 @@ def predict(
     ] = False,
     format: Annotated[Format | None, Option(help="The format, whatever the suffix.")] = None,
     header: Annotated[
-        int | None, Option(metavar="ROWS", min=0, max=50, help="The header's rows, or 0.")
+        int | None, Option(metavar="ROWS", min=0, max=50, help="How many rows the header has.")
     ] = None,
     sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")] = None,
-    encoding: Annotated[str | None, Option(metavar="NAME", help="Such as cp1252.")] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The file's encoding, such as cp1252.")
+    ] = None,
     decimal: Annotated[Mark | None, Option(metavar="MARK", help="The decimal mark: . or ,")] = None,
     day_first: Annotated[
         bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024.")
@@ -247,7 +253,7 @@ def export(
         Path, Option("--output", "-o", metavar="MODEL.onnx", help="The file to write.")
     ],
 ) -> None:
-    """Write a saved model, with its preprocessing, for an ONNX runtime.
+    """Convert a saved model and its preprocessing to ONNX.
 
     \b
     Example:

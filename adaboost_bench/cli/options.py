@@ -36,7 +36,11 @@ Skip = Annotated[
 ]
 Overrides = Annotated[
     list[str],
-    Option("--set", metavar="KEY=VALUE", help="Change a config's dotted key. Repeatable."),
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Set a config key, such as dataset.order=rows. Repeatable.",
+    ),
 ]
 Imports = Annotated[
     list[str],

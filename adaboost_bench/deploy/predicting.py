@@ -1,18 +1,26 @@
-"""A saved model and a data file in, a CSV file of predictions out, a chunk at a time."""
+"""A saved model and a data file in, a file of predictions out, a chunk at a time."""
 
+import gzip
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-from adaboost_bench.datasets.table import is_number
+import pandas as pd
+
+from adaboost_bench.datasets.readers.formats import FORMAT_NAMES
+from adaboost_bench.datasets.table import is_number, require_distinct
 from adaboost_bench.deploy.model import TrainedModel
 from adaboost_bench.deploy.saving import load
 from adaboost_bench.errors import InputError
 from adaboost_bench.files import replacing, require_not_input
 
 _FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.DOTALL)
+# These name no format that is read, but nobody would expect text with commas under them.
+_OTHER_SUFFIXES = (".json", ".jsonl", ".feather", ".zip", ".bz2", ".xz", ".zst")
 
 
 def spreadsheet_safe(text: str) -> str:
@@ -28,7 +36,9 @@ def predict_file(
     explain: int = 0,
     **reading: Any,
 ) -> int:
-    """Write one row for each input row, in order, and return how many. See `predict`.
+    """Write one row for each input row, in order, and return how many.
+
+    The suffix of `out_path` chooses the format, and CSV is the default.
 
     keep : columns whose cells are copied in front of the answers.
     explain : how many reasons follow them.
@@ -36,28 +46,77 @@ def predict_file(
     model, out = load(model_path), Path(out_path)
     if not isinstance(model, TrainedModel):
         raise InputError(
-            f"{model_path}: holds a bare estimator, which knows no columns. "
-            "Use it from Python, or save a model with `adaboost-bench train`"
+            f"{model_path}: it holds an estimator with no preprocessing, so it cannot read a file. "
+            "Use it from Python, or save a model with `adaboost-bench train`."
         )
     require_not_input(out, (model_path, data_path))
-    safe_classes = {name: spreadsheet_safe(name) for name in model.classes}
-    n_rows = 0
+    suffix = out.suffix.lower()
+    is_compressed = suffix == ".gz"
+    kind = (Path(out.stem).suffix.lower() if is_compressed else suffix).removeprefix(".")
+    form = FORMAT_NAMES.get(kind, "csv")
+    if suffix in _OTHER_SUFFIXES or not (
+        form == "csv" or (form == "parquet" and not is_compressed)
+    ):
+        raise InputError(
+            f"{out}: predictions cannot be written in that format. "
+            "End the name with .csv, .tsv, .csv.gz or .parquet."
+        )
+    chunks = _chunks(model, data_path, keep, explain, reading)
     with replacing(out) as file:
-        for table in model.read(data_path, keep=keep, **reading):
-            answers = model.answer(table.cells)
-            reasons = model.reasons(table.cells, answers, explain) if explain else {}
-            if not model.fitted.is_multilabel:
-                answers["prediction"] = answers["prediction"].map(safe_classes)
-            for name, cells in reasons.items():
-                safe = cells if cells.dtype.kind == "f" else cells.map(spreadsheet_safe)
-                answers.insert(answers.shape[1], name, safe, allow_duplicates=True)
-            for place, (name, cells) in enumerate(table.copied.items()):
-                if name in answers.columns:
-                    raise InputError(
-                        f"--keep: the output has its own column {name!r}. Rename yours"
-                    )
-                answers.insert(place, name, [spreadsheet_safe(cell or "") for cell in cells])
-            header = [spreadsheet_safe(name) for name in answers.columns]
-            answers.to_csv(file, header=not n_rows and header, index=False, lineterminator="\n")
-            n_rows += len(answers)
+        if form == "parquet":
+            return _write_parquet(chunks, file)
+        with (
+            gzip.GzipFile("", "wb", 6, file, mtime=0)
+            if is_compressed
+            else nullcontext(file) as stream
+        ):
+            return _write_text(chunks, stream, "\t" if kind in ("tsv", "tab") else ",")
+
+
+def _chunks(
+    model: TrainedModel,
+    path: str | PathLike[str],
+    keep: Sequence[str],
+    explain: int,
+    reading: dict[str, Any],
+) -> Iterator[pd.DataFrame]:
+    for table in model.read(path, keep=keep, **reading):
+        answers = model.answer(table.cells)
+        if explain:
+            answers = pd.concat([answers, model.reasons(table.cells, answers, explain)], axis=1)
+        for place, (name, cells) in enumerate(table.copied.items()):
+            if name in answers.columns:
+                raise InputError(
+                    f"--keep: the output already has a column {name!r}. Rename it in {path}."
+                )
+            answers.insert(place, name, pd.Series(cells, dtype="string"))
+        yield answers
+
+
+def _write_text(chunks: Iterable[pd.DataFrame], stream: Any, separator: str) -> int:
+    n_rows = 0
+    for chunk in chunks:
+        for place, (_, cells) in enumerate(chunk.items()):
+            if cells.dtype.kind not in "fi":
+                safe = {text: spreadsheet_safe(text) for text in cells.dropna().unique()}
+                chunk.isetitem(place, cells.map(safe))
+        header = not n_rows and [spreadsheet_safe(name) for name in chunk.columns]
+        chunk.to_csv(
+            stream, sep=separator, header=header, index=False, lineterminator="\n", mode="wb"
+        )
+        n_rows += len(chunk)
+    return n_rows
+
+
+def _write_parquet(chunks: Iterator[pd.DataFrame], file: BinaryIO) -> int:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
+
+    first, n_rows = next(chunks), 0
+    require_distinct(list(first.columns))
+    schema = pa.Schema.from_pandas(first, preserve_index=False)
+    with ParquetWriter(file, schema) as writer:
+        for chunk in chain([first], chunks):
+            writer.write_table(pa.Table.from_pandas(chunk, schema, preserve_index=False))
+            n_rows += len(chunk)
     return n_rows

@@ -97,10 +97,10 @@ def load(path: str | PathLike[str]) -> Any:
     try:
         file = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
     with file:
         if file.read(2) != b"PK":
-            raise InputError(f"{path}: is not a model saved by adaboost-bench")
+            raise InputError(f"{path} is not a model saved by adaboost-bench.")
         try:
             with zipfile.ZipFile(file) as archive:
                 return _restore(*_read(archive, path))
@@ -109,7 +109,7 @@ def load(path: str | PathLike[str]) -> Any:
         except Exception as error:  # Damage surfaces as almost any error of zip, JSON or NumPy.
             raise InputError(
                 f"{path}: the model file is cut short or damaged ({error!s:.150}). "
-                "Copy it again, or train the model again"
+                "Copy it again, or train the model again."
             ) from None
 
 
@@ -117,14 +117,14 @@ def _read(archive: zipfile.ZipFile, path: Any) -> tuple[dict[str, Any], Arrays]:
     require_memory(sum(member.file_size for member in archive.infolist()), f"Unpacking {path}")
     header = json.loads(archive.read(_HEADER)) if _HEADER in archive.namelist() else None
     if not isinstance(header, dict) or header.get("format") != FORMAT:
-        raise InputError(f"{path}: is not a model saved by adaboost-bench")
+        raise InputError(f"{path} is not a model saved by adaboost-bench.")
     if header["version"] > VERSION:
         raise InputError(
-            f"{path}: is in the newer format version {header['version']}, and this release reads "
-            f"up to version {VERSION}. Upgrade adaboost-bench"
+            f"{path} is in the newer format version {header['version']}, and this release reads "
+            f"up to version {VERSION}. Upgrade adaboost-bench."
         )
     if header["version"] < OLDEST_VERSION:
-        raise InputError(f"{path}: is in a format that no release wrote. Train the model again")
+        raise InputError(f"{path} is in a format that no release wrote. Train the model again.")
     # Each member is read to its end, where its checksum is tested, before NumPy sees it.
     names = [name for name in archive.namelist() if name.endswith(".npy")]
     return header, {

@@ -70,7 +70,8 @@ def _entry_to_train(config: Config, name: str | None) -> Entry:
         raise config.error(
             "--model",
             f"only this package's estimators over its own trees can be saved, and {name} is "
-            f"{find_model(entry.model).estimator}. Fit that in Python, or name a booster or c45",
+            f"{find_model(entry.model).estimator}. Fit that in Python, or choose another model, "
+            "such as autoboost.",
         )
     swept = [
         key

@@ -184,5 +184,41 @@ def test_kept_columns_are_copied_as_written_and_stay_text(model_path, tmp_path):
     with pytest.raises(InputError, match="no column 'di'"):
         predict_file(model_path, data, out, keep=["di"])
     rows.assign(prediction=1).to_csv(data, index=False)
-    with pytest.raises(InputError, match="its own column 'prediction'"):
+    with pytest.raises(InputError, match="already has a column 'prediction'"):
         predict_file(model_path, data, out, keep=["prediction"])
+
+
+@pytest.mark.parametrize("name", ["out.tsv", "out.csv.gz", "out.TSV.gz", "out.parquet", "out"])
+def test_the_name_of_the_output_chooses_its_format(model_path, model, tmp_path, monkeypatch, name):
+    monkeypatch.setattr("adaboost_bench.deploy.model._CELLS_AT_ONCE", 30)
+    ids = [None] * 6 + ["007", "+44 1", "Zoë"]
+    (rows := customers(9, 1).assign(id=ids)).to_csv(data := tmp_path / "new.csv", index=False)
+    out = tmp_path / name
+    assert predict_file(model_path, data, out, keep=["id"], explain=1) == 9
+    if name.endswith("parquet"):
+        written = pd.read_parquet(out)
+    else:
+        written = pd.read_csv(out, sep="\t" if "tsv" in name.lower() else ",", dtype={"id": str})
+        ids[7] = "'+44 1"
+    assert written.id.tolist()[6:] == ids[6:] and written.id[:6].isna().all()
+    assert written.score_yes.tolist() == pytest.approx(model.predict_proba(rows)[:, 1])
+    assert set(written.reason_1) <= set(rows)
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.json", "out.csv.zip", "out.parquet.gz"])
+def test_text_is_never_written_under_the_name_of_another_format(model_path, tmp_path, name):
+    customers(3, 1).to_csv(data := tmp_path / "new.csv", index=False)
+    with pytest.raises(InputError, match=r"End the name with \.csv"):
+        predict_file(model_path, data, tmp_path / name)
+    assert not (tmp_path / name).exists()
+
+
+def test_rows_whose_values_are_bound_to_be_new_are_predicted(tmp_path):
+    months, titles = ["Jan 2024", "Feb 2024"] * 150, [f"job {row % 120}" for row in range(300)]
+    frame = customers(300, 0).assign(month=months, title=titles)
+    model = fitted(tmp_path / "m", dataset={"frame": InMemory(frame), "target": "y"})
+    assert len(model.predict(frame.assign(month="Mar 2024"))) == 300
+    assert len(model.predict(frame[:10].assign(title="pilot"))) == 10
+    for changed in (frame.assign(month="2024-01"), frame.assign(title="pilot")):
+        with pytest.raises(InputError, match="only values not seen"):
+            model.predict(changed)

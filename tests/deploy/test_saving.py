@@ -61,7 +61,7 @@ def test_a_bare_estimator_comes_back_as_one(tmp_path):
     estimator = adaboost_bench.AdaBoostSAMME(n_estimators=5).fit(X, y)
     save(estimator, tmp_path / "m")
     np.testing.assert_array_equal(load(tmp_path / "m").predict_proba(X), estimator.predict_proba(X))
-    with pytest.raises(InputError, match="bare estimator"):
+    with pytest.raises(InputError, match="no preprocessing"):
         predict_file(tmp_path / "m", "any.csv", tmp_path / "out.csv")
     with pytest.raises(InputError, match="cannot save"):
         save(SVC().fit(X, y), tmp_path / "m")
