@@ -5,6 +5,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import adaboost_bench
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -67,3 +69,13 @@ def test_the_tutorial_runs_in_order_and_does_what_it_says(cli, no_drawing):
     expected = variables["model"].predict_proba(variables["customer"])
     assert variables["probabilities"] == pytest.approx(expected)
     assert list(variables["label"]) == ["yes"]
+
+
+def test_the_model_with_costs_answers_yes_from_a_sixth(cli):
+    exec(next(code for language, code in examples("docs/tutorial.md") if language == "python"), {})
+    config, command = (code for _, code in examples("docs/deploy.md") if "costs.yaml" in code)
+    Path("costs.yaml").write_text(config)
+    assert cli(*shlex.split(command)[1:]).status == 0
+    answers = adaboost_bench.load("cautious.model").predict("new.csv")
+    assert answers.score_yes.between(1 / 6, 0.5).any()
+    assert ((answers.prediction == "yes") == (answers.score_yes > 1 / 6)).all()
