@@ -9,13 +9,13 @@ from adaboost_bench.report.report import Report
 
 DATA = DataSummary(
     name="data",
-    n_rows=125,
+    n_rows=12_500,
     n_features=3,
     n_nominal=0,
     n_missing=0,
     n_groups=None,
     targets=("y",),
-    classes={"no": 75, "yes": 50},
+    classes={"no": 7500, "yes": 5000},
     is_multilabel=False,
     positive="yes",
     standard_test=False,
@@ -35,7 +35,7 @@ def fits(model, values, *, dataset="data", setting=None, split="validate", **out
             setting=setting or {},
             repeat=1,
             fold=fold,
-            sizes={"train": 80, split: 20},
+            sizes={"train": 8000, split: 2000},
             scores={"train": {"accuracy": 1.0}, split: {"accuracy": value}},
             **outcome,
         )

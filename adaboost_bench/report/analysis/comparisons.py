@@ -60,7 +60,8 @@ def compare(results: Results, case: Case, pairs: list[tuple[str, str]]) -> list[
         if algorithm in values and baseline in values
         if not np.isnan(gaps := values[algorithm] - values[baseline]).all()
     }
-    tests = [_test(case, gaps) for gaps in differences.values()]
+    counts_answers = results.metrics[metric].needs == "answers"
+    tests = [_test(case, gaps, counts_answers) for gaps in differences.values()]
     adjusted = significance.holm(np.array([test.p for test in tests]))
     return [
         Comparison(*pair, test.mean, test.low, test.high, p, test.mean * sign(results, metric) > 0)
@@ -75,9 +76,11 @@ def _by_split(case: Case, model: str, metric: str) -> np.ndarray:
     return values.reshape(n_repeats, -1).mean(axis=0) if case.data.by_time else values
 
 
-def _test(case: Case, gaps: np.ndarray) -> significance.Difference:
+def _test(case: Case, gaps: np.ndarray, counts_answers: bool) -> significance.Difference:
     if why_no_test(case) or len(gaps) < 2:
         return significance.Difference(float(gaps.mean()), nan, nan, nan)
     sizes = [fit.sizes for fit in case.fits[case.models[0]]]
     held_out, train = (sum(size[split] for size in sizes) for split in (case.held_out, "train"))
-    return significance.corrected_t_test(gaps, held_out / train)
+    n_answers = held_out / len(sizes) * (len(case.data.classes) if case.data.is_multilabel else 1)
+    step = 1 / n_answers if counts_answers else 0
+    return significance.corrected_t_test(gaps, held_out / train, step)

@@ -21,19 +21,23 @@ class Difference:
     p: float
 
 
-def corrected_t_test(differences: np.ndarray, held_out_ratio: float) -> Difference:
+def corrected_t_test(differences: np.ndarray, held_out_ratio: float, step: float = 0) -> Difference:
     """The corrected resampled t-test of Nadeau and Bengio (2003).
 
     differences : (J,) one model's scores minus another's on the same splits, J >= 2.
     held_out_ratio : held-out rows per training row.
+    step : how far one held-out answer moves a score.
 
     Training sets overlap, so the mean's variance is s^2 (1/J + held_out_ratio), not s^2 / J.
+    Scores that move in steps often differ alike on a few splits by chance, and s^2 = 0 would make
+    any lead certain. So s^2 is at least step^2 / J, its value if one answer in one split differed.
     """
     from scipy.special import stdtr, stdtrit  # a fraction of scipy.stats's import time
 
     n_splits = len(differences)
     mean = float(differences.mean())
-    error = float(np.sqrt(differences.var(ddof=1) * (1 / n_splits + held_out_ratio)))
+    variance = max(differences.var(ddof=1), step**2 / n_splits)
+    error = float(np.sqrt(variance * (1 / n_splits + held_out_ratio)))
     if error == 0:
         return Difference(mean, mean, mean, p=float(mean == 0))
     margin = float(stdtrit(n_splits - 1, 1 - ALPHA / 2)) * error

@@ -118,3 +118,10 @@ def test_a_sweep_never_picks_a_setting_by_test_rows():
 
     assert "maximum depth of ours 2" in swept("validate")
     assert "depth" not in swept("test")
+
+
+@pytest.mark.parametrize("rows_in_second_fold", [2000, 2001])
+@pytest.mark.parametrize(("lead_in_rows", "outcome"), [(1, "within noise"), (500, "better")])
+def test_a_lead_of_one_row_in_both_folds_proves_nothing(rows_in_second_fold, lead_in_rows, outcome):
+    ours = fits("ours", [0.7 + lead_in_rows / 2000, 0.7 + lead_in_rows / rows_in_second_fold])
+    assert list(report_of(ours, fits("svm", [0.7, 0.7])).comparisons["outcome"]) == [outcome]
