@@ -32,13 +32,16 @@ class Place(NamedTuple):
 
 @dataclass
 class Plan:
-    """`tasks` and `datasets` are by key, and `named` is the first data set of each name."""
+    """`tasks` and `datasets` are by key.
+
+    cases : the data and the config in force, by the data's name followed by the swept values.
+    """
 
     places: list[Place] = field(default_factory=list)
     majority_places: list[Place] = field(default_factory=list)
     tasks: dict[str, Task] = field(default_factory=dict)
     datasets: dict[str, Dataset] = field(default_factory=dict)
-    named: dict[str, Dataset] = field(default_factory=dict)
+    cases: dict[tuple, tuple[Dataset, Config]] = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
     notices: dict[str, None] = field(default_factory=dict)
 
@@ -86,7 +89,7 @@ def _add(
 ) -> None:
     evaluation = variant.evaluation_for(dataset.name)
     plan.datasets[key_of_data] = dataset
-    plan.named.setdefault(dataset.name, dataset)
+    plan.cases[dataset.name, *setting.values()] = dataset, variant
     if notice := rare_class_notice(dataset, evaluation.folds):
         plan.notices[notice] = None
     rules = [SplitRule.of(evaluation, dataset, repeat + 1) for repeat in range(evaluation.repeats)]

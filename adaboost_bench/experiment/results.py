@@ -90,6 +90,7 @@ class Results:
     A model that failed on any fold of a data set and setting has no rows for them in the
     DataFrames, since a mean over the folds that happened to work would mislead.
 
+    data_by_setting : by a data set's name and the swept values, which may change how it is read.
     models : the entries that ran, algorithms first.
     majority_fits : the majority-class rule on the same splits, as the model "majority".
     versions : of Python, this package and the libraries; "source" is a digest of our code.
@@ -97,7 +98,7 @@ class Results:
     """
 
     config: Config
-    datasets: dict[str, DataSummary]
+    data_by_setting: dict[tuple, DataSummary]
     models: dict[str, ModelSummary]
     metrics: dict[str, Metric]
     fits: list[Fit] = field(repr=False)
@@ -105,6 +106,14 @@ class Results:
     versions: dict[str, str]
     notices: tuple[str, ...]
     seconds: float
+
+    @cached_property
+    def datasets(self) -> dict[str, DataSummary]:
+        """By name, as each was at the first setting of the sweep."""
+        first: dict[str, DataSummary] = {}
+        for data in self.data_by_setting.values():
+            first.setdefault(data.name, data)
+        return first
 
     @property
     def sweep_keys(self) -> list[str]:

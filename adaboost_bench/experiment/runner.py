@@ -81,8 +81,9 @@ def run_experiment(
 
 
 def _log_notices(plan: Plan) -> None:
+    has_several = len({dataset.name for dataset in plan.datasets.values()}) > 1
     about_data = (
-        f"{dataset.name}: {notice}" if len(plan.named) > 1 else notice
+        f"{dataset.name}: {notice}" if has_several else notice
         for dataset in plan.datasets.values()
         for notice in dataset.notices
     )
@@ -169,7 +170,7 @@ def _results(
     outside = {name: v for recipe in recipes for name, v in recipe.outside_versions.items()}
     return Results(
         config=config,
-        datasets={name: summarise(dataset, config) for name, dataset in plan.named.items()},
+        data_by_setting=_data_summaries(plan),
         models={entry.name: _model_summary(config, entry) for entry in plan.entries},
         metrics={name: METRICS[name] for name in config.score_names},
         fits=fits,
@@ -199,6 +200,19 @@ def _model_summary(config: Config, entry: Entry) -> ModelSummary:
         estimator=find_model(entry.model).estimator,
         can_be_saved=can_be_saved(entry.model, entry.parameters),
     )
+
+
+def _data_summaries(plan: Plan) -> dict[tuple, DataSummary]:
+    """A leak at one setting marks every setting, because they all share one table."""
+    leaking = {dataset.name for dataset, _ in plan.cases.values() if dataset.leaks_targets}
+    distinct: dict[tuple, DataSummary] = {}
+    summaries = {}
+    for case, (dataset, variant) in plan.cases.items():
+        if (key := (dataset, variant.evaluation_for(dataset.name).test_size)) not in distinct:
+            summary = summarise(dataset, variant)
+            distinct[key] = replace(summary, leaks_targets=dataset.name in leaking)
+        summaries[case] = distinct[key]
+    return summaries
 
 
 def summarise(dataset: Dataset, config: Config) -> DataSummary:

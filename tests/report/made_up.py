@@ -64,7 +64,10 @@ def report_of(*groups, metric="accuracy", data=None, majority=0.5, **keys):
     ]
     results = Results(
         config=load_config(written | keys),
-        datasets={fit.dataset: replace(DATA, name=fit.dataset, **data or {}) for fit in all_fits},
+        data_by_setting={
+            (fit.dataset, *fit.setting.values()): replace(DATA, name=fit.dataset, **data or {})
+            for fit in all_fits
+        },
         models={
             name: ModelSummary(
                 name=name,

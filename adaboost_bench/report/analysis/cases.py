@@ -70,7 +70,7 @@ def cases_of(results: Results) -> list[Case]:
     for fit in results.fits:
         key = (fit.dataset, *fit.setting.values())
         if key not in cases:
-            cases[key] = Case(results.datasets[fit.dataset], fit.setting)
+            cases[key] = Case(results.data_by_setting[key], fit.setting)
         cases[key].fits[fit.model].append(fit)
     for key, cell, score in [*_cells(results.summary), *_cells(results.times)]:
         cases[key].scores[cell] = score

@@ -4,6 +4,8 @@ from math import nan
 
 import pytest
 
+from adaboost_bench.report.report import Report
+from tests.experiment.helpers import mixed_file, run
 from tests.report.made_up import fits, report_of
 
 HIGH = [0.91, 0.92, 0.90, 0.93, 0.91]
@@ -125,3 +127,19 @@ def test_a_sweep_never_picks_a_setting_by_test_rows():
 def test_a_lead_of_one_row_in_both_folds_proves_nothing(rows_in_second_fold, lead_in_rows, outcome):
     ours = fits("ours", [0.7 + lead_in_rows / 2000, 0.7 + lead_in_rows / rows_in_second_fold])
     assert list(report_of(ours, fits("svm", [0.7, 0.7])).comparisons["outcome"]) == [outcome]
+
+
+def test_a_leak_at_a_later_setting_is_no_result():
+    sweep = {"dataset.leak_targets": [False, True]}
+    report = Report(run("wine", baselines="naive_bayes", sweep=sweep))
+    assert report.verdict.startswith("No verdict")
+    assert "not a result" in report.title
+
+
+def test_each_setting_is_tested_as_it_was_split(tmp_path):
+    def p_by_time(orders, repeats):
+        keys = {"sweep": {"dataset.order": orders}, "evaluation": {"repeats": repeats}}
+        results = run(mixed_file(tmp_path), "knn", baselines="majority", **keys)
+        return Report(results).comparisons["p"].iloc[-1]
+
+    assert p_by_time(["none", "rows"], 3) == pytest.approx(p_by_time(["rows"], 1))
