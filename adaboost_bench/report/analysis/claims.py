@@ -41,9 +41,11 @@ def claim_tables(results: Results, cases: list[Case], *, timed: bool) -> list[Te
 
 def judge(results: Results, cases: list[Case], claim: Claim) -> tuple[str, str]:
     """Whether the claim held, and the comparison that is least in its favour."""
+    if claim.metric not in (None, FIT_SECONDS, *results.metrics):
+        return "not judged", f"Add {claim.metric} to the config's metrics to judge this claim."
     evidence = list(_evidence(results, cases, claim))
     if not evidence or any(isnan(item.margin) for item in evidence):
-        return "not judged", "The run lacks scores that the claim is about."
+        return "not judged", "A model or a split that the claim names has no score in this run."
     n_won = sum(item.margin > 1e-12 for item in evidence)
     weakest = min(evidence, key=lambda item: item.margin)
     held = n_won == len(evidence)

@@ -33,6 +33,7 @@ def judged(timed=True, **claim):
         ({"models": "poor", "metric": "fit_seconds"}, "yes"),
         ({"models": "steady", "split": "train"}, "no"),
         ({"models": "steady", "split": "test"}, "not judged"),
+        ({"models": "steady", "metric": "mcc"}, "not judged"),
     ],
 )
 def test_a_claim_is_judged_by_the_scores(claim, held):
