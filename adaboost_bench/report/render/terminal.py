@@ -69,7 +69,8 @@ def _show_table(console: Console, table: TextTable) -> None:
     for part in _parts(
         figures, console.width - min(_width(labels, None), console.width // 2) - _COLUMN_GAP
     ):
-        console.print(_grid(labels, part, len(table.rows) - table.n_closing))
+        widths = _label_widths(labels, console.width - _width(part) - _COLUMN_GAP)
+        console.print(_grid(labels, widths, part, len(table.rows) - table.n_closing))
     for note in table.notes:
         _show_line(console, note, "dim")
 
@@ -110,10 +111,24 @@ def _parts(columns: list[list[Text]], room: int) -> Iterator[list[list[Text]]]:
     yield part
 
 
-def _grid(labels: list[list[Text]], figures: list[list[Text]], n_body_rows: int) -> Grid:
+def _label_widths(labels: list[list[Text]], room: int) -> list[int]:
+    """Narrow the columns between words first. rich would narrow the widest, and cut a name."""
+    room -= _COLUMN_GAP * (len(labels) - 1)
+    widths = [min(_width([column]), max(room, 1)) for column in labels]
+    longest_words = [_width([column], None) for column in labels]
+    for _ in range(sum(widths) - max(room, len(labels))):
+        widths[
+            max(range(len(labels)), key=lambda i: (widths[i] > longest_words[i], widths[i]))
+        ] -= 1
+    return widths
+
+
+def _grid(
+    labels: list[list[Text]], widths: list[int], figures: list[list[Text]], n_body_rows: int
+) -> Grid:
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for column in labels:
-        grid.add_column(column[0], overflow="fold")
+    for column, width in zip(labels, widths, strict=True):
+        grid.add_column(column[0], overflow="fold", max_width=width)
     for column in figures:
         grid.add_column(column[0], justify="right", no_wrap=True)
     for row in zip(*(column[1:] for column in labels + figures), strict=True):
