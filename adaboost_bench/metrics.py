@@ -268,12 +268,15 @@ class Metric:
     higher_is_better: bool = True
     needs: Literal["answers", "scores", "probabilities", "costs"] = "answers"
 
+    def kind(self, positive: str | None, is_multilabel: bool) -> str:
+        return self.kinds[2 if is_multilabel else 1 if positive is None else 0].format(positive)
+
     def title(self, positive: str | None, is_multilabel: bool) -> str:
-        kind = self.kinds[2 if is_multilabel else 1 if positive is None else 0].format(positive)
+        kind = self.kind(positive, is_multilabel)
         return f"{self.name} ({kind})" if kind else self.name
 
 
-_USUAL = ("{}", "macro", "micro")
+_USUAL = ("class {}", "macro", "micro")
 _PER_LABEL = ("", "", "per label")
 _LOSS: dict = {"higher_is_better": False}
 _RANKING: dict = {"needs": "scores"}
@@ -311,7 +314,7 @@ METRICS: dict[str, Metric] = {
         coverage, "Coverage", "Top labels needed to cover the true ones", **_LOSS, **_RANKING),
     "average_precision": Metric(
         average_precision, "Average precision", "Over rows; for label sets, over a row's labels",
-        ("{}", "macro", "label ranking"), **_RANKING),
+        ("class {}", "macro", "label ranking"), **_RANKING),
 }
 # fmt: on
 

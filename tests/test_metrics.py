@@ -101,7 +101,7 @@ def test_label_set_metrics_equal_scikit_learns_with_ties_and_empty_rows(seed, k)
 
 @pytest.mark.parametrize(
     ("positive", "title", "expected"),
-    [(1, "F1 (yes)", 0.5714), (0, "F1 (no)", 0.6667), (None, "F1 (macro)", 0.6190)],
+    [(1, "F1 (class yes)", 0.5714), (0, "F1 (class no)", 0.6667), (None, "F1 (macro)", 0.6190)],
 )
 def test_f1_says_which_class_it_is_about(positive, title, expected):
     truth, predicted = np.array([1, 1, 1, 0, 0, 0, 0, 0]), np.array([1, 1, 0, 1, 1, 0, 0, 0])

@@ -40,7 +40,7 @@ class DataSummary:
     standard_test : the test set is the data's own, and so the same in every repeat.
     by_time : every split trains on earlier rows than it scores.
     checks : the leak checks that ran.
-    metric_titles : what each of the config's metrics means here, such as "F1 (yes)".
+    metric_titles : what each of the config's metrics means here, such as "F1 (class yes)".
     """
 
     name: str

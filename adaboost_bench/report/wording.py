@@ -19,6 +19,10 @@ _SECTIONS = ("dataset", "preprocess", "evaluation", "algorithm", "baselines")
 
 def key_in_words(key: str) -> str:
     """A swept key such as `models.tree.max_depth` as "maximum depth of tree"."""
+    return " of ".join(filter(None, _words_and_owner(key)))
+
+
+def _words_and_owner(key: str) -> tuple[str, str]:
     section, *path = key.split(".")
     owner = ""
     if section == "models":
@@ -29,12 +33,18 @@ def key_in_words(key: str) -> str:
             owner = f"{section.removesuffix('s')} {int(path.pop(0)) + 1}"
     names = (name for part in path if part not in _SECTIONS for name in part.split("__"))
     words = " ".join(_KEY_WORDS.get(name, name.replace("_", " ")) for name in names) or path[-1]
-    return f"{words} of {owner}" if owner else words
+    return words, owner
+
+
+def value_in_words(key: str, value: Any) -> str:
+    """A swept key with its value, such as "maximum depth 3 for tree"."""
+    words, owner = _words_and_owner(key)
+    return f"{words} {value}" + f" for {owner}" * bool(owner)
 
 
 def with_setting(setting: Mapping[str, Any]) -> str:
     """A phrase to append, such as " with label noise 0.1". It is empty if nothing is swept."""
-    values = [f"{key_in_words(key)} {value}" for key, value in setting.items()]
+    values = [value_in_words(key, value) for key, value in setting.items()]
     return f" with {and_list(values)}" if values else ""
 
 

@@ -154,7 +154,7 @@ def test_an_unquoted_yes_is_the_positive_class(real_data, tmp_path):
         "algorithm: majority\nevaluation: {folds: 0}"
     )
     (data,) = run_experiment(load_config(tmp_path / "bank.yaml")).datasets.values()
-    assert (data.classes[data.positive], data.metric_titles["f1"]) == (5289, "F1 (yes)")
+    assert (data.classes[data.positive], data.metric_titles["f1"]) == (5289, "F1 (class yes)")
 
 
 def test_a_failed_model_costs_no_other_and_has_no_partial_mean():

@@ -13,7 +13,7 @@ from adaboost_bench.experiment.results import Results
 from adaboost_bench.metrics import FIT_SECONDS
 from adaboost_bench.report.analysis.cases import Case, sign
 from adaboost_bench.report.document import TextTable
-from adaboost_bench.report.wording import key_in_words
+from adaboost_bench.report.wording import value_in_words
 
 
 @dataclass(frozen=True)
@@ -97,8 +97,6 @@ def _series(cases: list[Case], over: str | None) -> dict[str, list[Case]]:
     series = defaultdict(list)
     for case in cases:
         place = [case.data.name] * several_sets
-        place += [
-            f"{key_in_words(key)} {value}" for key, value in case.setting.items() if key != over
-        ]
+        place += [value_in_words(key, value) for key, value in case.setting.items() if key != over]
         series[f" ({', '.join(place)})" if place else ""].append(case)
     return series

@@ -91,6 +91,14 @@ def wilcoxon(differences: np.ndarray) -> float:
     return float(np.mean(np.abs(sums) >= abs(ranked.sum())))
 
 
+def fewest_datasets(n_pairs: int) -> int:
+    """How many Wilcoxon's test needs for a clean sweep to be significant after Holm's correction.
+
+    Winning on all of n data sets gives p = 2 / 2^n, which Holm multiplies by the number of pairs.
+    """
+    return int(np.log2(2 * n_pairs / ALPHA)) + 1
+
+
 def friedman(ranked: pd.DataFrame) -> float:
     """The p-value of Friedman's test that three or more models (columns) rank alike."""
     from scipy.stats import friedmanchisquare

@@ -35,8 +35,8 @@ def standing_table(results: Results, standing: Standing) -> TextTable:
         [*(_dataset_row(results, standing, case) for case in standing.cases), *closing],
         n_closing=len(closing),
         notes=[
-            f"Means on held-out rows{', ± standard deviation' * _has_spread(standing)}. "
-            "The best in each row is bold.",
+            f"Each cell is the mean{' ± standard deviation' * _has_spread(standing)} on "
+            f"{_held_out_rows(standing)}. The best in each row is bold.",
             f"• marks a model that is significantly worse than {first}, and ◦ one that is "
             "significantly better (corrected resampled t-test, Holm's correction within the row, "
             f"p < {significance.ALPHA}).",
@@ -47,6 +47,13 @@ def standing_table(results: Results, standing: Standing) -> TextTable:
             f"({_rank_test(standing)[1]}).",
         ],
     )
+
+
+def _held_out_rows(standing: Standing) -> str:
+    splits = {case.held_out for case in standing.cases if case.models}
+    if len(splits) > 1:
+        return "the validate folds, or on the test set for data that has no folds"
+    return "the validate folds" if "validate" in splits else "the test set"
 
 
 def _untested_note(standing: Standing) -> Iterator[str]:
@@ -101,7 +108,7 @@ def _rank_sentences(standing: Standing) -> Iterator[str]:
         f"Over {len(standing.ranks)} data sets{with_setting(standing.setting)}, "
         f"{and_list(leaders)} {'share' if leaders[1:] else 'has'} the best mean rank in {metric} "
         f"({means.min():.2f}), and the differences in rank are "
-        f"{'more than' if p < significance.ALPHA else 'within'} noise ({test})."
+        f"{'' if p < significance.ALPHA else 'not '}significant ({test})."
     )
     if p < significance.ALPHA and len(means) > 2:
         gap = significance.critical_difference(len(means), len(standing.ranks))
@@ -123,6 +130,13 @@ def _pair_sentences(standing: Standing) -> Iterator[str]:
         yield (
             f"By Wilcoxon's test on {standing.metric}, {standing.models[0]} {relation} "
             f"{and_list(others)}."
+        )
+    n_pairs, n_datasets = len(standing.pairs), int(standing.merits.count().max())
+    if n_datasets < (n_needed := significance.fewest_datasets(n_pairs)):
+        yield (
+            f"With only {n_datasets} data sets, Wilcoxon's test cannot find any difference in "
+            f"{standing.metric}, however large: for {len(standing.models)} models it needs at "
+            f"least {n_needed}."
         )
 
 

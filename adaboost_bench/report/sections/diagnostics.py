@@ -76,7 +76,9 @@ def fit_table(cases: list[Case]) -> TextTable:
         for model, fits in by_model.items()
     ]
     columns = ["model", "why boosting stopped", "rounds", "fit (s)", "predict (s)", "reused"]
-    notes = ["Times are means per fit. A reused fit's times are from the run that made it."]
+    notes = [
+        "Times are means per fit. A fit reused from the cache keeps the times of its first run."
+    ]
     return TextTable(cases[0].data.name, columns, rows, n_labels=2, notes=notes)
 
 
@@ -146,7 +148,9 @@ def _importance_table(found: Diagnostics) -> TextTable:
         f"How far {metric} on {found.split} rows falls when one column is shuffled. Columns that "
         "can stand in for one another each look less important than they are."
     )
-    return replace(_bars("Most important features", "feature", "fall", largest), notes=[note])
+    return replace(
+        _bars("Most important features", "feature", f"fall in {metric}", largest), notes=[note]
+    )
 
 
 def _heavy_row_table(found: Diagnostics) -> TextTable:
@@ -158,5 +162,7 @@ def _heavy_row_table(found: Diagnostics) -> TextTable:
             for row in found.heaviest_rows
         ],
         n_labels=2,
-        notes=["An average row weighs 1. These were the hardest, so check their labels."],
+        notes=[
+            "An average row weighs 1. The booster found these rows hardest, so check their labels."
+        ],
     )

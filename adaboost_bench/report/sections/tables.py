@@ -1,8 +1,9 @@
 """The tables of scores: models down; train, validate and test across."""
 
 import json
-from collections import Counter
-from collections.abc import Callable
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from math import isnan, nan
 from typing import Any
 
@@ -14,6 +15,12 @@ from adaboost_bench.report.document import Cell, TextTable, and_list, count, dec
 from adaboost_bench.report.wording import key_in_words
 
 MAJORITY_ROW = "(majority class)"
+_KINDS = {
+    "macro": "a macro average",
+    "micro": "a micro average",
+    "per label": "a mean over all pairs of a row and a label",
+    "label ranking": "the label ranking average precision",
+}
 _MARKS = {
     "†": ("one_class", "gave the same answer for every row, in at least one fit"),
     "‡": ("failed_first_round", "stopped in round 1 with too large an error, in at least one fit"),
@@ -77,21 +84,24 @@ def _marks(fits: list[Fit]) -> list[str]:
 def _notes(results: Results, cases: list[Case], timed: bool) -> list[str]:
     fits = [fit for case in cases for model_fits in case.fits.values() for fit in model_fits]
     sizes = {len(model_fits) for case in cases for model_fits in case.fits.values()}
-    titles = cases[0].data.metric_titles
-    meanings = [
-        f"{metric} means {titles[metric]}"
-        for metric in results.config.score_names
-        if titles[metric].casefold() != metric
-    ]
     spread = "Mean ± standard deviation" + (f" of {min(sizes)} fits" if len(sizes) == 1 else "")
-    notes = ["; ".join(["One fit" if sizes == {1} else spread, *meanings]) + "."]
+    notes = [" ".join(["One fit." if sizes == {1} else f"{spread}.", *_meanings(results, cases)])]
     notes += [f"{mark} The model {_MARKS[mark][1]}." for mark in _marks(fits)]
     notes += _early_stops(fits)
     if timed and any(fit.reused for fit in fits):
-        notes.append("* Timed in an earlier run. --fresh times it again.")
+        notes.append("* This time is from an earlier run. Use --fresh to measure it again.")
     if missing := missing_models(results):
         notes.append(f"This table is partial: it lacks {and_list(missing)}.")
     return notes
+
+
+def _meanings(results: Results, cases: list[Case]) -> Iterator[str]:
+    """A sentence for each metric whose meaning depends on the kind of target."""
+    for name, metric in results.metrics.items():
+        kinds = (metric.kind(case.data.positive, case.data.is_multilabel) for case in cases)
+        words = [_KINDS.get(kind, f"that of the {kind}") for kind in dict.fromkeys(kinds) if kind]
+        if words:
+            yield f"Here {name} is {' or '.join(words)}."
 
 
 def _early_stops(fits: list[Fit]) -> list[str]:
@@ -108,10 +118,13 @@ def _early_stops(fits: list[Fit]) -> list[str]:
 
 def failure_lines(results: Results) -> list[str]:
     """One sentence for each model, data set and cause."""
-    causes = Counter((fit.model, fit.dataset, fit.failure) for fit in results.failures)
+    alike = defaultdict(list)
+    for fit in results.failures:
+        # Messages that differ only in a number, such as the fold's size, have one cause.
+        alike[fit.model, fit.dataset, re.sub(r"\d+", "", str(fit.failure))].append(fit.failure)
     return [
-        f"{model} failed on {dataset} in {count(n_fits, 'fit')}: {cause}"
-        for (model, dataset, cause), n_fits in causes.items()
+        f"{model} failed on {dataset} in {count(len(messages), 'fit')}: {messages[0]}"
+        for (model, dataset, _), messages in alike.items()
     ]
 
 

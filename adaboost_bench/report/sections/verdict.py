@@ -11,7 +11,7 @@ from adaboost_bench.report.analysis.comparisons import Comparison, why_no_test
 from adaboost_bench.report.document import TextTable, and_list, count
 from adaboost_bench.report.wording import p_cell, p_clause
 
-_METHOD = "p is from the corrected resampled t-test, with Holm's correction."
+_METHOD = "The p-values are from the corrected resampled t-test, with Holm's correction."
 _MOST_SETTINGS_SPELT_OUT = 6
 _OUTCOME_WORDS = {
     "better": "significantly better",
@@ -35,7 +35,9 @@ def case_verdict(results: Results, case: Case, comparisons: list[Comparison]) ->
     if case.data.leaks_targets:
         return f"No verdict on {metric}: the targets are among the features."
     if not comparisons:
-        return f"No verdict on {metric}: that takes the scores of an algorithm and of a baseline."
+        if not results.config.baselines:
+            return f"No verdict on {metric}: list a model under `baselines` to get a comparison."
+        return f"No verdict on {metric}: it needs a score from both an algorithm and a baseline."
     best = _best_pair(results, case, comparisons)
     sentences = [re.sub("^the baseline ", "The baseline ", f"{_lead(results, case, best)}.")]
     winner = results.models[
@@ -49,8 +51,8 @@ def case_verdict(results: Results, case: Case, comparisons: list[Comparison]) ->
         )
     elif not winner.can_be_saved:
         sentences.append(
-            f"{winner.name} has the best {measure}, but train saves only this package's "
-            f"estimators; to use it, fit {winner.estimator}."
+            f"{winner.name} has the best {measure}, but the `train` command saves only this "
+            f"package's estimators; to use it, fit {winner.estimator} in Python."
         )
     return " ".join(sentences)
 
@@ -114,7 +116,7 @@ def tally_table(results: Results, comparisons: list[list[Comparison]]) -> TextTa
         f"{_metric_name(results)}: the number of settings with each outcome",
         ["algorithm - baseline", *outcomes],
         [[pair, *(str(tally[key]) for key in outcomes)] for pair, tally in tallies.items()],
-        notes=[f"Better or worse means p < {significance.ALPHA} at that setting; {_METHOD}"],
+        notes=[f"Better or worse means p < {significance.ALPHA} at that setting. {_METHOD}"],
     )
 
 
@@ -130,9 +132,12 @@ def sweep_verdict(results: Results, compared: dict[Case, list[Comparison]]) -> s
     sentences = []
     if merits:
         case, model = max(merits, key=merits.__getitem__)
+        is_steady = all(merits.get((each, model)) == merits[case, model] for each in cases)
+        where = f"{case.data.name} at every setting" if is_steady else case.label
         sentences.append(
             f"The best validate {metric} is {case.mean(model, 'validate', metric):.3f}, from "
-            f"{model} on {case.label}; as the best of many scores, it is a little optimistic."
+            f"{model} on {where}. Because it was picked as the best of several scores, that "
+            f"{metric} is a little optimistic."
         )
     if len(cases) <= _MOST_SETTINGS_SPELT_OUT:
         sentences += [

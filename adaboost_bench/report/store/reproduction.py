@@ -76,7 +76,7 @@ def write_readme(out: Path, written: Mapping[Report, Path], problems: Sequence[s
     """Write README.md, or README.partial.md if something is missing and the former exists."""
     blocks: list = [
         Heading("Results", 1),
-        Paragraph('"make reproduce" computes everything on this page.'),
+        Paragraph('The command "make reproduce" computes everything on this page.'),
         *([Paragraph("This page is partial:"), Bullets(problems)] if problems else []),
         *published_totals(list(written)),
         *(block for report, folder in written.items() for block in _section(report, folder.name)),

@@ -86,7 +86,7 @@ def test_six_wins_among_twenty_ties_are_within_noise():
         for model, score in (("new", 0.9 if index < 6 else 0.1 + 0.2), ("old", 0.3))
     ]
     verdict = report_of(*groups).verdict
-    assert f"within noise (sign test, p = {stats.binomtest(16, 26).pvalue:.3f})" in verdict
+    assert f"not significant (sign test, p = {stats.binomtest(16, 26).pvalue:.3f})" in verdict
     assert "does not differ significantly from old (6 wins, 20 ties, 0 losses" in verdict
 
 
@@ -124,3 +124,15 @@ def test_it_is_written_in_three_formats_and_shown_on_the_page(tmp_path, monkeypa
 )
 def test_a_swept_key_is_named_in_words(key, words):
     assert key_in_words(key) == words
+
+
+@pytest.mark.parametrize("n_datasets", range(5, 11))
+@pytest.mark.parametrize("n_models", [2, 3, 5])
+def test_it_says_when_there_are_too_few_data_sets_for_any_difference(n_datasets, n_models):
+    groups = [
+        fits(f"m{rank}", [0.9 - rank * (index + 1) / 100], dataset=str(index))
+        for index in range(n_datasets)
+        for rank in range(n_models)
+    ]
+    verdict = report_of(*groups).verdict
+    assert ("cannot find any difference" in verdict) != ("significantly better" in verdict)

@@ -118,7 +118,7 @@ def test_a_sweep_never_picks_a_setting_by_test_rows():
         ]
         return report_of(*groups, sweep={"models.ours.max_depth": [1, 2]}).verdict
 
-    assert "maximum depth of ours 2" in swept("validate")
+    assert "maximum depth 2 for ours" in swept("validate")
     assert "depth" not in swept("test")
 
 
@@ -143,3 +143,21 @@ def test_each_setting_is_tested_as_it_was_split(tmp_path):
         return Report(results).comparisons["p"].iloc[-1]
 
     assert p_by_time(["none", "rows"], 3) == pytest.approx(p_by_time(["rows"], 1))
+
+
+def test_a_model_that_ignores_the_swept_key_is_not_credited_to_a_setting():
+    key = "algorithm.max_depth"
+    groups = [
+        fits(model, scores, setting={key: depth})
+        for depth in (1, 2)
+        for model, scores in (("ours", LOW), ("svm", HIGH))
+    ]
+    assert "from svm on data at every setting." in report_of(*groups, sweep={key: [1, 2]}).verdict
+
+
+def test_failures_that_differ_only_in_a_number_share_a_line():
+    failed = [fits("svm", [nan], failure=text) for text in ("has 79 rows", "has 80 rows", "other")]
+    assert report_of(fits("ours", HIGH), *failed).failures == [
+        "svm failed on data in 2 fits: has 79 rows",
+        "svm failed on data in 1 fit: other",
+    ]
