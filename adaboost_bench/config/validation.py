@@ -1,5 +1,6 @@
 """From a mapping to a Config, with a refusal that names the key as the user wrote it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ from adaboost_bench.errors import InputError, blaming, suggestion
 from adaboost_bench.models.registry import find_model, models_within
 
 Checked = TypeVar("Checked", bound=BaseModel)
+_SHARES = ("test_size", "label_noise", "train_share")
 
 
 def checked(kind: type[Checked], written: dict[str, Any], source: str) -> Checked:
@@ -70,7 +72,10 @@ def _explain(error: ValidationError, written: dict[str, Any]) -> str:
     elif kind == "model_type":
         message = f"expected keys and values, not {problem['input']!r:.60}"
     else:
-        message = f"{problem['msg'].replace(' after validation', '')}; got {problem['input']!r:.60}"
+        rule = re.sub("^Input should|, unable to .*| after validation", "", problem["msg"])
+        message = f"{'it should' * rule.startswith(' ')}{rule}; got {problem['input']!r:.60}"
+        if place and place[-1] in _SHARES:
+            message += ". Give a share of the rows, such as 0.2 for 20%"
     key = ".".join(_steps_taken(written, place))
     return f"{key}: {message}" if key else message
 

@@ -102,7 +102,9 @@ def make_folds(
         return [Split({"train": train, "validate": validate}) for train, validate in pairs]
     units = _Units(dataset, rows)
     if units.count < n_folds:
-        raise InputError(f"{units} cannot make {n_folds} folds. Use fewer folds")
+        cures = ["fewer folds"] + ["a smaller test set"] * (len(rows) < len(dataset.y))
+        cures += ["`group: none` under `dataset`"] * (len(rows) >= n_folds)
+        raise InputError(f"{units} cannot make {n_folds} folds. Use {', or '.join(cures)}")
     fold_of_unit = np.zeros(units.count, dtype=int)
     if stratify and dataset.is_multilabel:
         fold_of_unit = _balance_labels(units.y, np.full(n_folds, 1 / n_folds), seed)
@@ -151,7 +153,9 @@ class _Units:
         return self.rows[chosen[np.argsort(position[self.of_row[chosen]], kind="stable")]]
 
     def __str__(self) -> str:
-        return f"{self.count} {'rows' if self.count == len(self.rows) else 'groups of rows'}"
+        plural = "s" * (self.count != 1)
+        is_grouped = self.count < len(self.rows)
+        return f"{self.count} group{plural} of rows" if is_grouped else f"{self.count} row{plural}"
 
 
 def _hold_out(units: _Units, rule: SplitRule) -> tuple[np.ndarray, np.ndarray]:
@@ -161,7 +165,7 @@ def _hold_out(units: _Units, rule: SplitRule) -> tuple[np.ndarray, np.ndarray]:
     assert rule.test_size
     n_test = ceil(rule.test_size * units.count)
     if n_test >= units.count:
-        raise InputError(f"test_size {rule.test_size} leaves none of {units} to train on")
+        raise InputError(f"test_size {rule.test_size} leaves none of {units} to train on. Lower it")
     strata = None
     if rule.stratify_test and units.y.ndim == 2:
         side = _balance_labels(units.y, np.array([1 - rule.test_size, rule.test_size]), rule.seed)

@@ -74,7 +74,10 @@ def _checked_estimator(recipe: Recipe) -> Any:
                 validate_params(part)
     except (ValueError, TypeError) as error:
         wrote_none = any(value in ("none", "None") for value in parameters.values())
-        raise InputError(f"{error}{' YAML spells None as null.' * wrote_none}") from None
+        wrote_list = any(f"Got {v} " in str(error) for v in parameters.values() if type(v) is list)
+        hints = " YAML spells None as null." * wrote_none
+        hints += " To try several values, list them under `tune` or `sweep`." * wrote_list
+        raise InputError(f"{error}{hints}") from None
     if not is_classifier(estimator):
         raise InputError(f"{model} is not a classifier")
     return estimator
@@ -110,5 +113,5 @@ def rare_class_notice(dataset: Dataset, n_folds: int) -> str | None:
     return (
         f"{dataset.name}: some {kind} have too few rows to be in every fold: "
         f"{', '.join(rare[:10])}{' and others' * (len(rare) > 10)}. "
-        "One that a model's training rows lack counts as an error wherever it occurs."
+        "Where the training rows lack one of these, its held-out rows count as errors."
     )

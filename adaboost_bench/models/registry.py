@@ -125,6 +125,11 @@ def find_model(name: str) -> Model:
     if ":" in name:
         return Model(name.replace(":", "."))
     if name not in (classes := _scikit_learn_classifiers()):
+        if name.casefold().endswith(("regressor", "_r2")):
+            raise InputError(
+                f"{name} is a regressor, and a config runs classifiers only. For regression, "
+                "use adaboost_bench.AdaBoostRegressor from Python"
+            )
         raise InputError(f"unknown model {name!r}. {suggestion(name, [*MODELS, *classes])}")
     return classes[name]
 

@@ -75,7 +75,10 @@ REFUSALS = {
     BASE + "evaluation: {fold: 3}": "evaluation: unknown key 'fold'. Did you mean 'folds'?",
     BASE + "evaluation: {folds: 1}": "folds must be 2 or more",
     BASE + "evaluation: {folds: 0, test_size: 0}": "no row would be held out",
-    BASE + "evaluation: {test_size: 20}": "evaluation.test_size: Input should be less than 1",
+    BASE
+    + "evaluation: {test_size: 20}": "test_size: it should be less than 1; got 20. Give a share",
+    BASE + "baselines: [{model: svm, C: [1, 2]}]": "list them under `tune` or `sweep`",
+    BASE + "baselines: [AdaBoostRegressor]": "runs classifiers only",
     BASE + "evaluation:\n\tfolds: 3": "Indent with spaces",
     BASE + "preprocess: {class_weight: {a: -1}}": "preprocess.class_weight.a: ",
     BASE + "metrics: [acuracy]": "Did you mean 'accuracy'?",
