@@ -96,6 +96,9 @@ def parse(text: str, source: str, key: str = "") -> Any:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{source}{line}: {error.problem}{_hint(error)}") from None
+    except yaml.reader.ReaderError as error:
+        problem = f"it holds the control character U+{error.character:04X}"
+        raise InputError(f"{source}: is not YAML text, because {problem}") from None
     except RecursionError:
         raise InputError(f"{source}: the YAML is nested too deeply") from None
     # PyYAML lets built-in errors out of a value that does not suit its tag, as in `!!bool 3`.

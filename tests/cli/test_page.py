@@ -80,7 +80,7 @@ def test_the_page_alone_shows_everything_in_a_browser(run, tmp_path):
     [
         ([], "Rows are split at random.", True),
         (["dataset.group=none"], "Rows are split at random.", False),
-        (["dataset.group=plot"], "at random, and each of 30 groups stays together", True),
+        (["dataset.group=plot"], "at random, and related rows stay together", True),
         (["dataset.order=rows"], "Rows are split by time", True),
     ],
 )

@@ -69,6 +69,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for 
 REFUSALS = {
     "": "is empty",
     "- a": "not a YAML mapping",
+    "PK\x03\x04": "is not YAML text, because it holds the control character U+0003",
     "dataset: iris": "'algorithm' is required",
     BASE + "dataset: wine": "line 3: the key 'dataset' is given twice",
     BASE + "baseline: svm": "unknown key 'baseline'. Did you mean 'baselines'?",

@@ -33,7 +33,7 @@ def class_table(classes: dict[str, int], n_rows: int, is_multilabel: bool) -> Te
 def splitting(n_groups: int | None, by_time: bool) -> str:
     """How rows are dealt into training and held-out sets."""
     how = "by time, so models are scored on later rows" if by_time else "at random"
-    together = f", and each of {count(n_groups, 'group')} stays together" if n_groups else ""
+    together = ", and related rows stay together" if n_groups else ""
     return f"Rows are split {how}{together}."
 
 
