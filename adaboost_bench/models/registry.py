@@ -14,7 +14,6 @@ from adaboost_bench.models.keywords import KEYWORDS
 
 _OURS = "adaboost_bench.boosting"
 _NEED_Z_SCORES = (
-    "adaboost_bench.models.svm",
     "sklearn.gaussian_process",
     "sklearn.linear_model",
     "sklearn.neighbors",
@@ -31,7 +30,7 @@ class Model:
     cost : rough microseconds a cell of training data. It only decides which fits start first.
     defaults : where ours differ from the class's own.
     takes_codes : it takes nominal columns as a DataFrame's categoricals, though it is not ours.
-    subclass : what is built instead, to give `estimator` the input that scikit-learn's take.
+    subclass : what is built instead of `estimator`, to adapt its input or to score sooner.
     """
 
     estimator: str
@@ -93,7 +92,8 @@ MODELS: dict[str, Model] = {
     "logistic_regression": Model(
         "sklearn.linear_model.LogisticRegression", "Logistic regression", 3, {"max_iter": 1000}),
     "svm": Model(
-        "adaboost_bench.models.svm.MatrixSVC", "scikit-learn's SVC with quicker scoring", 25),
+        "sklearn.svm.SVC", "scikit-learn's SVC with quicker scoring", 25,
+        subclass="adaboost_bench.models.svm.MatrixSVC"),
     "decision_tree": Model("sklearn.tree.DecisionTreeClassifier", "One CART tree", 1),
     "random_forest": Model("sklearn.ensemble.RandomForestClassifier", "Random forest", 20),
     "bagging": Model("sklearn.ensemble.BaggingClassifier", "Bagged trees", 7),

@@ -52,7 +52,8 @@ def case_verdict(results: Results, case: Case, comparisons: list[Comparison]) ->
     elif not winner.can_be_saved:
         sentences.append(
             f"{winner.name} has the best {measure}, but the `train` command saves only this "
-            f"package's estimators; to use it, fit {winner.estimator} in Python."
+            f"package's estimators; to use it, fit {winner.estimator} in Python with the same "
+            "preprocessing."
         )
     return " ".join(sentences)
 

@@ -161,3 +161,8 @@ def test_failures_that_differ_only_in_a_number_share_a_line():
         "svm failed on data in 2 fits: has 79 rows",
         "svm failed on data in 1 fit: other",
     ]
+
+
+def test_a_winning_svm_is_named_as_scikit_learn_names_it():
+    verdict = Report(run("wine", {"model": "c45"}, baselines="svm")).verdict
+    assert "fit sklearn.svm.SVC in Python" in verdict
