@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import is_classifier
+from sklearn.base import clone, is_classifier
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
@@ -42,6 +42,8 @@ class Ensemble(Fittable):
     _weak_type: ClassVar[str] = "classifier"
     #: The fitted arrays, besides the rounds, that predictions need.
     _saved_arrays: ClassVar[tuple[str, ...]] = ()
+    #: The parameters that a fitted model reads.
+    _read_after_fit: ClassVar[tuple[str, ...]] = ("estimator", "n_estimators")
 
     @property
     def _weak(self) -> Any:
@@ -65,6 +67,9 @@ class Ensemble(Fittable):
             history.stop_reason,
             history.failed_first_round,
         )
+        # What is worked out later must not follow a `set_params` that came after the fit.
+        self._fitted_with = {name: getattr(self, name) for name in self._read_after_fit}
+        self._fitted_weak = clone(self._weak, safe=False)
         self.engine_ = engine_of(self._weak, self._forest is not None)
         self.__dict__.pop("estimators_", None)
         self._adopt_schema(schema)
@@ -77,7 +82,7 @@ class Ensemble(Fittable):
     @cached_property
     def estimators_(self) -> list[Any]:
         check_is_fitted(self)
-        shared = self._schema, getattr(self, "feature_names_in_", None), self._weak
+        shared = self._schema, getattr(self, "feature_names_in_", None), self._fitted_weak
         return [public_model(each, *shared) for each in self._history.hypotheses]
 
     @property
@@ -100,5 +105,6 @@ class Ensemble(Fittable):
         check_scalar(n_estimators, "n_estimators", Integral, min_val=1)
         shorter = copy(self)
         shorter.__dict__.pop("row_weights_", None)
-        shorter.set_params(n_estimators=min(n_estimators, self.n_estimators))
+        n_planned = min(n_estimators, self._fitted_with["n_estimators"])
+        shorter.set_params(**self._fitted_with | {"n_estimators": n_planned})
         return shorter._adopt(self._history.first(n_estimators), self._schema)

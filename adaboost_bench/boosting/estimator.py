@@ -86,11 +86,15 @@ class Estimator(ClassifierMixin, Fittable):
             check_is_fitted(self)
         if isinstance(X, Coded):
             return X.matrix
-        matrix = encode_features(X, self._schema.categories)
+        if not hasattr(X, "columns"):
+            matrix = encode_features(X, self._schema.categories)
+            validate_data(self, X, reset=False, skip_check_array=True)
+            return matrix
+        # Names come first, or a misplaced column would be blamed for its values.
         names = getattr(self, "feature_names_in_", None)
         if names is None or not isinstance(X, pd.DataFrame) or list(X.columns) != list(names):
             validate_data(self, X, reset=False, skip_check_array=True)  # Slow on a DataFrame.
-        return matrix
+        return encode_features(X, self._schema.categories)
 
     def _flattened(self, scores: np.ndarray) -> np.ndarray:
         """The scores as `decision_function` gives them."""

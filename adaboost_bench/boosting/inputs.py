@@ -68,7 +68,7 @@ class Schema:
         """Index each row's class, or return a label matrix as booleans."""
         if self.label_dtype:
             return _label_matrix(y)
-        indices = pd.Index(self.classes).get_indexer(column_or_1d(y))
+        indices = pd.Index(self.classes).get_indexer(_native(column_or_1d(y)))
         if (indices < 0).any():
             raise ValueError("y has a class that the model was not fitted with.")
         return indices
@@ -180,7 +180,7 @@ def read_training(
 
 
 def _one_per_row(name: str, values: Any, n_rows: int) -> np.ndarray:
-    values = column_or_1d(np.asarray(values))
+    values = _native(column_or_1d(np.asarray(values)))
     if values.size != n_rows:
         raise ValueError(f"X has {n_rows} rows and {name} has {values.size}.")
     return values
@@ -225,6 +225,8 @@ def _frame_as_numbers(X: pd.DataFrame, categories: dict[int, pd.Index]) -> Any:
     for position, (name, cells) in enumerate(X.items()):
         if position in categories:
             matrix[:, position] = _indices(cells, categories[position])
+            if np.isnan(matrix[:, position]).all():
+                _check_same_kind(name, cells, categories[position])
             continue
         try:
             if cells.dtype.kind not in "biuf":  # Objects, such as decimals.
@@ -244,6 +246,16 @@ def _indices(cells: Any, values: pd.Index) -> np.ndarray:
         return np.append(_indices(cells.dtype.categories, values), np.nan).take(cells.array.codes)
     indices = values.get_indexer(cells)
     return np.where(indices < 0, np.nan, indices)
+
+
+def _check_same_kind(name: Any, cells: pd.Series, values: pd.Index) -> None:
+    """The text "1" is not the number 1, so a column of the wrong kind would be all missing."""
+    now, before = (pd.api.types.infer_dtype(each.dropna().tolist()) for each in (cells, values))
+    if "string" in (now, before) and {now, before} & {"integer", "floating", "boolean"}:
+        raise ValueError(
+            f"Column {name!r} has {now} values, but had {before} values in training. "
+            "Give it the same type as in training."
+        )
 
 
 def _categories(X: Any) -> dict[int, pd.Index]:
@@ -277,11 +289,22 @@ def _encode_target(y: Any) -> tuple[np.ndarray, np.ndarray, str | None]:
     y = y if y.ndim == 1 else column_or_1d(y, warn=True)
     if pd.isna(y).any():
         raise ValueError("y has missing values (NaN). Leave those rows out.")
+    return *encode_classes(y), None
+
+
+def encode_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's index among the sorted classes, and those classes."""
+    y = _native(y)
     if y.dtype.kind not in "iub":
         check_classification_targets(y)
     # Hashing finds the few classes far sooner than sorting every row's text.
     indices, classes = pd.factorize(y, sort=True)
-    return indices.astype(np.int64), classes.astype(y.dtype), None
+    return indices.astype(np.int64), classes.astype(y.dtype)
+
+
+def _native(values: np.ndarray) -> np.ndarray:
+    """pandas cannot hash the big-endian arrays that FITS and netCDF files give."""
+    return values if values.dtype.isnative else values.astype(values.dtype.newbyteorder())
 
 
 def _label_matrix(y: Any) -> np.ndarray:

@@ -45,7 +45,7 @@ class DropIn(MetaEstimatorMixin, Ensemble):
     @property
     def estimator_(self) -> Any:
         check_is_fitted(self)
-        return self._weak
+        return self._fitted_weak
 
     def _encode_target(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the targets as the loop takes them, and the classes."""
@@ -89,7 +89,7 @@ class DropIn(MetaEstimatorMixin, Ensemble):
     def _padded(self, values: list[float], filler: float) -> np.ndarray:
         # scikit-learn's regressor keeps a first model that is too wrong, but records nothing of it.
         recorded = [] if self._history.failed_first_round else values
-        return np.array(recorded + [filler] * (self.n_estimators - len(recorded)))
+        return np.array(recorded + [filler] * (self._fitted_with["n_estimators"] - len(recorded)))
 
     def __len__(self) -> int:
         return self._n_rounds

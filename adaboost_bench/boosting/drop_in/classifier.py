@@ -7,15 +7,13 @@ from math import log
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import has_fit_parameter
 
 from adaboost_bench.boosting.algorithms.samme import SammeWeights, samme_scores
 from adaboost_bench.boosting.booster import Booster
 from adaboost_bench.boosting.drop_in.base import DropIn
-from adaboost_bench.boosting.inputs import Training
+from adaboost_bench.boosting.inputs import Training, encode_classes
 from adaboost_bench.boosting.learners.recipe import LearnerRecipe
 from adaboost_bench.boosting.loop import Distribution, History, Hypothesis, Learner, StopReason
 from adaboost_bench.boosting.rows import ConfidenceWeights
@@ -81,6 +79,7 @@ class AdaBoostClassifier(DropIn, Booster):
     """
 
     _default_tree: ClassVar[Any] = staticmethod(partial(DecisionTreeClassifier, max_depth=1))
+    _read_after_fit: ClassVar[tuple[str, ...]] = (*DropIn._read_after_fit, "algorithm")
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = DropIn._parameter_constraints | {
         "algorithm": [StrOptions({"SAMME", "SAMME.R"})]
     }
@@ -109,10 +108,7 @@ class AdaBoostClassifier(DropIn, Booster):
             raise ValueError(f"{type(self.estimator).__name__} doesn't support sample_weight.")
 
     def _encode_target(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        if y.dtype.kind not in "iub":
-            check_classification_targets(y)
-        indices, classes = pd.factorize(y, sort=True)
-        return indices.astype(np.int64), classes.astype(y.dtype)
+        return encode_classes(y)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         training = self._read_rows(X, y, sample_weight)
@@ -151,7 +147,7 @@ class AdaBoostClassifier(DropIn, Booster):
         return self.classes_.size
 
     def _decision(self, votes: np.ndarray, n_rounds: int) -> np.ndarray:
-        if self.algorithm == "SAMME.R" or self.n_classes_ == 1:
+        if self._fitted_with["algorithm"] == "SAMME.R" or self.n_classes_ == 1:
             return votes * ((self.n_classes_ - 1) / n_rounds)
         return samme_scores(votes, self._history.votes[:n_rounds], self.n_classes_)
 
