@@ -1,4 +1,4 @@
-"""The two ways in which a fitted model turns features into the columns of bins that it reads."""
+"""The three ways in which a fitted model turns features into the columns of bins that it reads."""
 
 from dataclasses import dataclass
 
@@ -42,7 +42,7 @@ class Formulas:
 
     @property
     def sources(self) -> np.ndarray:
-        """(n_columns, 2) the features that each column is made of; one may stand twice."""
+        """(n_columns, n) the features that each column is made of; one may stand twice."""
         return self.terms[:, 1:]
 
     def bins(self, X: Matrix) -> np.ndarray:
@@ -106,4 +106,48 @@ def keys_of(X: Matrix, features: np.ndarray) -> np.ndarray:
     return codes[0] if len(codes) == 1 else codes[0] + (codes[1] << 32)
 
 
-Block = Formulas | Lookup
+@dataclass(frozen=True, eq=False)
+class Projections:
+    """Columns that are weighted sums of numeric features.
+
+    features : (n_features,).
+    frame : (4, n_features, 1) each one's lowest and highest value, its centre and its spread.
+    weights : (n_columns, n_features), of the standardised features.
+    edges : (n_columns, n_edges), as `find_edges` gives them.
+    """
+
+    features: np.ndarray
+    frame: np.ndarray
+    weights: np.ndarray
+    edges: np.ndarray
+
+    @property
+    def sources(self) -> np.ndarray:
+        return np.tile(self.features, (len(self.weights), 1))
+
+    def bins(self, X: Matrix) -> np.ndarray:
+        values = standardised(features_of(X, self.features), self.frame)
+        return to_bins(self.weights @ values, self.edges)
+
+    def is_sound(self, n_values: np.ndarray) -> bool:
+        return (
+            self.features.dtype == np.int64
+            and self.frame.dtype == self.weights.dtype == self.edges.dtype == np.float64
+            and self.frame.shape == (4, *self.features.shape, 1)
+            and self.weights.shape[1:] == self.features.shape
+            and self.edges.shape == (len(self.weights), MOST_BINS - 1)
+            and bool(((self.features >= 0) & (self.features < n_values.size)).all())
+        )
+
+
+def standardised(values: np.ndarray, frame: np.ndarray) -> np.ndarray:
+    """Clip, centre and scale (n_features, n_rows) values. A missing one becomes 0."""
+    low, high, centre, spread = frame
+    scaled = values.clip(low, high)
+    scaled -= centre
+    scaled /= spread
+    scaled[np.isnan(scaled)] = 0
+    return scaled
+
+
+Block = Formulas | Lookup | Projections

@@ -11,13 +11,16 @@ N_STEPS, LONGEST_STEP = 12, 0.3
 
 
 def blend(
-    opinions: np.ndarray, targets: np.ndarray, weights: np.ndarray, exclusive: bool
+    opinions: np.ndarray,
+    start: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    exclusive: bool,
 ) -> np.ndarray:
     """The weighted sum of (n_opinions, n_outputs, n_rows) scores with the least log loss.
 
-    With one opinion this is temperature scaling. Returns the weights, which start at (1, 0, ...).
+    With one opinion this is temperature scaling. Returns the weights, which keep near `start`.
     """
-    start = np.eye(len(opinions))[0]
     found, flat = start.copy(), opinions.reshape(len(opinions), -1)
     for _ in range(N_STEPS):
         chances = probabilities(np.tensordot(found.astype(flat.dtype), opinions, 1), exclusive)

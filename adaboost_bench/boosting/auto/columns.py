@@ -37,6 +37,12 @@ class ColumnSet(NamedTuple):
         """Each column's first feature."""
         return np.concatenate([block.sources[:, 0] for block in self.blocks])
 
+    def strongest_numeric(self, is_nominal: np.ndarray) -> np.ndarray:
+        """The columns of numeric features with several values that gained, the most first."""
+        ranked = np.argsort(-self.gains, kind="stable")
+        is_useful = (self.gains > 0) & (self.data.n_bins > 4) & ~is_nominal[self.features]
+        return ranked[is_useful[ranked]]
+
 
 def first_columns(
     X: Matrix, n_values: np.ndarray, problem: Problem, with_statistics: bool

@@ -85,6 +85,11 @@ class Committee(NamedTuple):
     scores: np.ndarray
     merits: np.ndarray
 
+    @classmethod
+    def joined(cls, by_output: "list[Committee]") -> "Committee":
+        trees, rows, scores, merits = zip(*by_output, strict=True)
+        return cls(SplitForest.joined(trees, 1), rows[0], np.vstack(scores), np.sum(merits, axis=0))
+
 
 def fit_committee(
     data: Binned,

@@ -18,8 +18,8 @@ from adaboost_bench.trees.leafwise.workspace import Growth
 from adaboost_bench.trees.matrices import Matrix
 
 N_NUMERIC, N_NOMINAL, N_WITH_PARTNERS, N_PARTNERS = 8, 6, 16, 3
-MOST_COMPARED, N_RIVALS, MOST_KEPT = 256, 64, 24
-MOST_TRIAL_ROWS, TRIAL_BINS, TRIAL_ROUNDS = 8192, 32, 8
+MOST_COMPARED, N_RIVALS, MOST_KEPT = 256, 64, 48
+MOST_TRIAL_ROWS, TRIAL_BINS, TRIAL_ROUNDS = 8192, 32, 16
 TRIAL_GROWTH = Growth(0.3, max_leaves=16)
 # A column that is this closely correlated with one of its features is that feature again.
 SAME = 0.98
@@ -40,16 +40,14 @@ def find_pairs(
     rows = np.sort(rng.permutation(X.shape[0])[:MOST_TRIAL_ROWS])
     sample, trial, features = X[rows], problem.rows(rows), columns.features
     bins, n_bins = columns.data.bins.take(rows, 1), columns.data.n_bins
-    ranked = np.argsort(-columns.gains, kind="stable")
-    is_useful = (columns.gains > 0) & (n_bins > 4) & ~is_nominal[features]
-    numeric = ranked[is_useful[ranked]][:MOST_COMPARED]
+    numeric = columns.strongest_numeric(is_nominal)[:MOST_COMPARED]
     terms, formulas, likeness = _try_formulas(sample, features[numeric], bins[numeric])
     by_feature = np.bincount(features, columns.gains * is_nominal[features])
     couples = _couples(by_feature, np.bincount(features))
     if not (len(terms) or couples):
         return []
 
-    strong = ranked[:N_RIVALS]
+    strong = np.argsort(-columns.gains, kind="stable")[:N_RIVALS]
     lookups = [encode_nominal(sample, couple, trial)[1] for couple in couples]
     contest = Binned.joined([Binned(bins[strong], n_bins[strong]), formulas, *lookups])
     odds = np.ones(len(contest.bins))

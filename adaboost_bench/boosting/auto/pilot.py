@@ -11,7 +11,7 @@ from adaboost_bench.trees.leafwise.workspace import Growth
 
 PILOT_RATE, PILOT_LEAVES, PILOT_ROUNDS = 0.3, 16, 40
 # The learning rate is set so that the committee is best at about this round, within these ends.
-AIMED_ROUND, LEAST_RATE, MOST_RATE = 24, 0.04, 0.15
+AIMED_ROUND, LEAST_RATE, MOST_RATE = 20, 0.05, 0.18
 # A few trees cannot try more columns than this, so the linear model points the way.
 MANY_COLUMNS = 128
 # Above this, trees take more columns at a time, and go on until most have been tried.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from adaboost_bench.boosting.auto.blocks import Block, Formulas, Lookup
+from adaboost_bench.boosting.auto.blocks import Block, Formulas, Lookup, Projections
 from adaboost_bench.boosting.saved_rounds import Arrays, arrays_of
 from adaboost_bench.trees.binary.predictor import Forest
 from adaboost_bench.trees.binary.shapley import shapley_values
@@ -23,7 +23,7 @@ class Scorer:
     """scores = intercepts + slopes @ (bins - centres) + the trees' votes.
 
     blocks : what makes the columns of bins, in order. The linear part reads the first of them.
-    first_shares : (n_columns,) of a column's credit, the share of its first feature.
+    first_shares : (n_columns,) of the credit of a column made of two, the first feature's share.
     """
 
     blocks: list[Block]
@@ -61,10 +61,18 @@ class Scorer:
 
     def credit(self, n_features: int) -> sparse.csr_array:
         """(n_features, n_columns): each feature's share of each column."""
-        sources = np.concatenate([block.sources for block in self.blocks])
-        shares = np.append(self.first_shares, 1 - self.first_shares)
-        places = sources.T.ravel(), np.tile(np.arange(len(sources)), 2)
-        return sparse.csr_array((shares, places), (n_features, len(sources)))
+        features, columns, shares, first = [], [], [], 0
+        for block in self.blocks:
+            sources = block.sources
+            own = np.arange(first, first := first + len(sources))
+            if isinstance(block, Projections):
+                shares.append(block.weights**2 / (block.weights**2).sum(axis=1, keepdims=True))
+            else:
+                shares.append(np.column_stack([self.first_shares[own], 1 - self.first_shares[own]]))
+            features.append(sources)
+            columns.append(own.repeat(sources.shape[1]))
+        amounts, *places = (np.concatenate(parts, None) for parts in (shares, features, columns))
+        return sparse.csr_array((amounts, tuple(places)), (n_features, first))
 
     @cached_property
     def forest(self) -> Forest:
@@ -92,7 +100,7 @@ class Scorer:
                 *(np.array(arrays[f"{prefix}_{each.name}"], order="C") for each in fields(kind))
             )
 
-        known = {"Formulas": Formulas, "Lookup": Lookup}
+        known = {"Formulas": Formulas, "Lookup": Lookup, "Projections": Projections}
         blocks = [part(known[kind], index) for index, kind in enumerate(kinds)]
         scorer = cls(
             blocks, part(SplitForest, "trees"), *(arrays[name].astype(float) for name in _ARRAYS)

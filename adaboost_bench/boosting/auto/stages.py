@@ -1,10 +1,11 @@
-"""AutoBoost's stages in order: columns, a linear start, a pilot, pairs, the committee, a blend."""
+"""AutoBoost's stages in order: columns, a linear start, a pilot, new columns, committees, a blend."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from adaboost_bench.boosting.auto.blocks import Projections
 from adaboost_bench.boosting.auto.calibration import blend
 from adaboost_bench.boosting.auto.columns import ColumnSet, first_columns
 from adaboost_bench.boosting.auto.committee import HEAD_START, Committee, Mapper, fit_committee
@@ -12,6 +13,7 @@ from adaboost_bench.boosting.auto.folds import N_FOLDS, Problem
 from adaboost_bench.boosting.auto.linear import N_STEPS, LinearModel, fit_linear
 from adaboost_bench.boosting.auto.pairs import find_pairs
 from adaboost_bench.boosting.auto.pilot import MOST_RATE, run_pilot
+from adaboost_bench.boosting.auto.projections import find_projections
 from adaboost_bench.boosting.auto.scorer import Scorer
 from adaboost_bench.trees.leafwise.learner import MOST_OUTPUTS, Binned
 from adaboost_bench.trees.leafwise.predictor import SplitForest
@@ -34,6 +36,8 @@ class StagePlan:
     linear: bool = True
     pilot: bool = True
     pairs: bool = True
+    projections: bool = True
+    oblivious: bool = True
     blend: bool = True
 
     @classmethod
@@ -69,21 +73,31 @@ def fit_stages(
     if not _shares_trees(problem):
         growth = FOR_A_LABEL._replace(row_share=growth.row_share / 2)
         committees = _one_for_each_output(columns.data, problem, linear, growth, plan, rng, each)
-        return _blended(columns, problem, linear, committees, plan, growth)
+        return _blended(columns, problem, linear, [Committee.joined(committees)], plan, growth)
 
     start, n_first = problem.prior + HEAD_START / 2 * linear.held_out, columns.gains.size
     if plan.pilot:
         gains, growth = run_pilot(columns.data, problem, linear, start, growth, rng)
         columns = columns._replace(gains=gains)
-    if plan.pairs:
-        pairs = find_pairs(X, n_values > 0, columns, problem, start, rng)
-        columns = ColumnSet.joined([columns, *pairs])
-    shares = (np.arange(plan.n_members) + 0.5) / plan.n_members
-    odds = [_odds_by_gain(columns.gains, n_first, share, rng) for share in shares]
-    committee = fit_committee(
-        columns.data, problem, linear.held_out, growth, odds, plan.most_rounds, rng, each
-    )
-    return _blended(columns, problem, linear, [committee], plan, growth)
+    numeric = columns.features[columns.strongest_numeric(n_values > 0)]
+    pairs = find_pairs(X, n_values > 0, columns, problem, start, rng) if plan.pairs else []
+    slanted = find_projections(X, numeric, problem, rng) if plan.projections else []
+    n_upright = sum(part.gains.size for part in (columns, *pairs))
+    columns = ColumnSet.joined([columns, *pairs, *slanted])
+
+    def committee(growth: Growth, gains: np.ndarray) -> Committee:
+        shares = (np.arange(plan.n_members) + 0.5) / plan.n_members
+        odds = [_odds_by_gain(gains, n_first, share, rng) for share in shares]
+        return fit_committee(
+            columns.data, problem, linear.held_out, growth, odds, plan.most_rounds, rng, each
+        )
+
+    # One committee follows sharp rules and the other smooth ones. The blend weighs them.
+    committees = [committee(growth, columns.gains[:n_upright])]
+    if plan.oblivious:
+        smooth = growth._replace(oblivious=True, max_leaves=64, column_share=0.25, most_cells=12)
+        committees.append(committee(smooth, columns.gains))
+    return _blended(columns, problem, linear, committees, plan, growth)
 
 
 def _shares_trees(problem: Problem) -> bool:
@@ -144,33 +158,38 @@ def _blended(
     growth: Growth,
 ) -> StageResults:
     """Weigh the stages' scores by the held-out rows, and fold the weights into one model."""
-    stride = 1 + committees[0].rows.size * len(problem.targets) // MOST_BLENDED_SCORES
+    stride = 1 + committees[0].scores.size // MOST_BLENDED_SCORES
     rows, prior = committees[0].rows[::stride], problem.prior
-    boosted = np.concatenate([each.scores[:, ::stride] for each in committees]) + prior
-    opinions = np.array([boosted, linear.held_out.take(rows, 1), prior + 0 * boosted])
-    weights = np.eye(3)[0]
+    boosted = [each.scores[:, ::stride] + prior for each in committees]
+    opinions = np.array([*boosted, linear.held_out.take(rows, 1), prior + 0 * boosted[0]])
+    weights = np.append(np.full(len(committees), 1 / len(committees)), [0, 0])
     if plan.blend and rows.size:
         held_out = problem.rows(rows)
-        weights = blend(opinions, held_out.targets, held_out.weights, problem.exclusive)
+        weights = blend(opinions, weights, held_out.targets, held_out.weights, problem.exclusive)
     # The boosted scores hold the prior and, on average, half of the head start.
-    of_trees, of_linear = weights[0], weights[0] * HEAD_START / 2 + weights[1]
+    by_committee, of_trees = weights[:-2], weights[:-2].sum()
+    of_linear = of_trees * HEAD_START / 2 + weights[-2]
     scorer = Scorer(
         columns.blocks,
-        SplitForest.joined([each.trees for each in committees], of_trees),
+        SplitForest.joined([each.trees for each in committees], by_committee),
         columns.first_shares,
         linear.centres,
         of_linear * linear.slopes,
-        of_linear * linear.offsets + (of_trees + weights[2]) * prior[:, 0],
+        of_linear * linear.offsets + (of_trees + weights[-1]) * prior[:, 0],
     )
-    merits = of_trees * np.sum([each.merits for each in committees], axis=0)
+    merits = by_committee @ [each.merits for each in committees]
     merits[: linear.merits.size] += of_linear * linear.merits / problem.weights.size
+    n_slanted = sum(len(b.weights) for b in columns.blocks if isinstance(b, Projections))
+    n_boosters = plan.n_members * len(committees) * (len(prior) // len(scorer.trees.values))
     choices = {
-        "members": plan.n_members,
-        "rounds": round(scorer.trees.sizes.size / len(committees) / plan.n_members),
+        "members": plan.n_members * len(committees),
+        "rounds": round(scorer.trees.sizes.size / n_boosters),
         "learning_rate": round(growth.learning_rate, 3),
         "features": np.unique(columns.features).size,
-        "pairs": merits.size - linear.merits.size,
+        "pairs": merits.size - linear.merits.size - n_slanted,
+        "projections": n_slanted,
         "tree_weight": round(float(of_trees), 2),
+        "oblivious_weight": round(float(by_committee[1:].sum()), 2),
         "linear_weight": round(float(of_linear), 2),
     }
     return StageResults(scorer, rows, np.tensordot(weights, opinions, 1), merits, choices)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import softmax
 
 from adaboost_bench.boosting import PT5, AutoBoost
-from adaboost_bench.boosting.auto.blocks import Formulas, Lookup
+from adaboost_bench.boosting.auto.blocks import Formulas, Lookup, Projections
 from adaboost_bench.boosting.booster import Booster
 from adaboost_bench.boosting.estimator import Estimator
 from adaboost_bench.boosting.label_booster import LabelBooster
@@ -96,7 +96,8 @@ def _pt5(model: Any, X: Value) -> Outputs:
 
 def _autoboost(model: AutoBoost, X: Value) -> Outputs:
     scorer, n_outputs = model._scorer, model._scorer.intercepts.size
-    parts = [_formulas(b, X) if isinstance(b, Formulas) else _lookup(b, X) for b in scorer.blocks]
+    kinds: dict[type, Any] = {Formulas: _formulas, Lookup: _lookup, Projections: _projections}
+    parts = [kinds[type(block)](block, X) for block in scorer.blocks]
     bins, weights = (
         X.graph.beside([part.cast(DOUBLE) for part in parts]),
         np.ones(len(scorer.forest.trees)),
@@ -117,12 +118,22 @@ def _formulas(block: Formulas, X: Value) -> Value:
     for formula, kind in enumerate(("Sub", "Div", "Mul", "Add"), start=1):
         if (is_used := block.terms[:, 0] == formula).any():
             values = X.graph.op("Where", is_used, first.op(kind, second), values)
-    # A binary search in each column's edges, which stand end to end.
-    starts, edges = (
-        np.arange(len(block.edges)) * (MOST_BINS - 1),
-        X.graph.value(block.edges.ravel()),
-    )
-    place, jump = X.graph.value(starts), MOST_BINS // 2
+    return _bins(values, block.edges)
+
+
+def _projections(block: Projections, X: Value) -> Value:
+    low, high, centre, spread = block.frame[:, :, 0]
+    values = X.columns(block.features)
+    # Max and Min need not keep a NaN, and a comparison with one is false.
+    values = X.graph.op("Where", values > high, high, values)
+    values = X.graph.op("Where", values.op("Less", low), low, values)
+    return _bins(((values - centre) / spread).filled(0.0) @ block.weights.T, block.edges)
+
+
+def _bins(values: Value, by_column: np.ndarray) -> Value:
+    """A binary search in each column's edges, which stand end to end."""
+    starts, edges = np.arange(len(by_column)) * (MOST_BINS - 1), values.graph.value(by_column.ravel())
+    place, jump = values.graph.value(starts), MOST_BINS // 2
     while jump:
         place += (values > (place + (jump - 1)).pick_from(edges)).cast(INT64) * jump
         jump //= 2

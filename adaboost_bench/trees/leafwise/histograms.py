@@ -46,35 +46,55 @@ def subtract_sums(parent: np.ndarray, child: np.ndarray) -> None:
 
 
 @inlined
-def float_bits(number: Any) -> Any:
-    return f32(number).view(np.int32)
+def key_of(gain: Any, cell: Any) -> Any:
+    return np.int32(f32(gain).view(np.int32) & ~CELL_MASK | np.int32(cell))
+
+
+@inlined
+def merit_of(totals: np.ndarray, l2: Any, lanes: tuple) -> Any:
+    """The merit of some rows is sum_c G_c^2 / (H + l2). A cut gains what it adds to that."""
+    squares = f32(0)
+    for lane in range(u64(1), u64(len(lanes))):
+        squares += f32(totals[lane]) * f32(totals[lane])
+    return squares / (f32(totals[0]) + l2)
+
+
+@inlined
+def weigh_cut(histogram: np.ndarray, totals: np.ndarray, cell: Any, l2: Any, lanes: tuple) -> tuple:
+    """The merit of a cut's two sides together, and the lesser of their hessians."""
+    width = u64(len(lanes))
+    left = f32(histogram[cell * width])
+    right = f32(np.int32(totals[0] - histogram[cell * width]))
+    left_squares = right_squares = f32(0)
+    for lane in range(u64(1), width):
+        gradient = f32(histogram[cell * width + lane])
+        rest = f32(totals[lane]) - gradient
+        left_squares += gradient * gradient
+        right_squares += rest * rest
+    merit = left_squares * (right + l2) + right_squares * (left + l2)
+    return merit / ((left + l2) * (right + l2)), min(left, right)
 
 
 @subroutine
 def best_cut(histogram: np.ndarray, noise: np.ndarray, l2: Any, least: Any, lanes: tuple) -> Any:
     """The key of the cut with the largest gain times noise, or less than 0 if none gains.
 
-    A side's merit is sum_c G_c^2 / (H + l2), and a cut gains what its sides have over their node.
     Each side must have a hessian of at least `least`.
     """
-    width = u64(len(lanes))
-    totals = histogram[u64(histogram.size) - width :]
-    hessian, unsplit = f32(totals[0]), f32(0)
-    for lane in range(u64(1), width):
-        unsplit += f32(totals[lane]) * f32(totals[lane]) / (hessian + l2)
-    best = np.int32(-1)
-    for cell in range(u64(histogram.size) // width):
-        left = f32(histogram[cell * width])
-        right = f32(np.int32(totals[0] - histogram[cell * width]))
-        left_squares = right_squares = f32(0)
-        for lane in range(u64(1), width):
-            gradient = f32(histogram[cell * width + lane])
-            rest = f32(totals[lane]) - gradient
-            left_squares += gradient * gradient
-            right_squares += rest * rest
-        merit = left_squares * (right + l2) + right_squares * (left + l2)
-        gain = (merit / ((left + l2) * (right + l2)) - unsplit) * noise[cell]
-        key = np.int32(float_bits(gain) & ~CELL_MASK | np.int32(cell))
-        is_allowed = (left >= least) & (right >= least)
-        best = max(best, key if is_allowed else np.int32(-1))
+    totals = histogram[u64(histogram.size - len(lanes)) :]
+    unsplit, best = merit_of(totals, l2, lanes), np.int32(-1)
+    for cell in range(u64(histogram.size // len(lanes))):
+        merit, lighter = weigh_cut(histogram, totals, cell, l2, lanes)
+        key = key_of((merit - unsplit) * noise[cell], cell)
+        best = max(best, key if lighter >= least else np.int32(-1))
     return best
+
+
+@subroutine
+def add_gains(histogram: np.ndarray, l2: Any, gains: np.ndarray, lanes: tuple) -> None:
+    """Add each cut's gain to its cell of `gains`."""
+    totals = histogram[u64(histogram.size - len(lanes)) :]
+    unsplit = merit_of(totals, l2, lanes)
+    for cell in range(u64(gains.size)):
+        merit, lighter = weigh_cut(histogram, totals, cell, l2, lanes)
+        gains[cell] += merit - unsplit if lighter > 0 else f32(0)

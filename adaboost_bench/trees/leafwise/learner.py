@@ -8,7 +8,7 @@ import numpy as np
 
 from adaboost_bench.trees.jit.compiling import for_types_of
 from adaboost_bench.trees.leafwise.binning import MOST_BINS
-from adaboost_bench.trees.leafwise.grower import grow_leafwise
+from adaboost_bench.trees.leafwise.grower import grow_tree
 from adaboost_bench.trees.leafwise.histograms import GROUP
 from adaboost_bench.trees.leafwise.predictor import MOST_LEAVES, SPLIT, SplitList
 from adaboost_bench.trees.leafwise.workspace import LEAF, Arena, Growth
@@ -56,10 +56,14 @@ class LeafwiseLearner:
         width, n_nodes = 1 << n_outputs.bit_length(), 2 * MOST_LEAVES
         n_drawn = min(growth.column_share * candidates.size, growth.most_columns)
         n_groups = max(1, round(n_drawn / GROUP))
-        size = n_groups * int(data.n_bins[candidates].max()) * GROUP * width
+        scales = np.minimum(256 * growth.most_cells // data.n_bins, 256)
+        n_cells = -((1 - data.n_bins) * scales // 256) + 1
+        size = n_groups * int(n_cells[candidates].max()) * GROUP * width
         self.growth, self.lanes, self.seed = growth, (0,) * width, seed
         self.space = Arena(
-            *data,
+            data.bins,
+            scales,
+            n_cells,
             gradients=gradients,
             hessians=hessians,
             noise=_noise(),
@@ -74,6 +78,7 @@ class LeafwiseLearner:
             sampled_bins=np.empty((n_groups, n_rows * GROUP), np.uint8),
             histograms=aligned_zeros(growth.max_leaves, size, dtype=np.int32),
             leaves=np.zeros(growth.max_leaves, LEAF),
+            level_gains=np.empty(MOST_BINS * GROUP, np.float32),
             node_sums=np.zeros((4, n_nodes, 2), np.float32),
             splits=np.zeros(growth.max_leaves - 1, SPLIT),
             values=np.zeros((n_outputs, n_nodes), np.float32),
@@ -81,7 +86,7 @@ class LeafwiseLearner:
             node_of=np.empty(n_rows, np.uint8),
             gains=np.zeros(odds.size),
         )
-        self.kernel = for_types_of(grow_leafwise, self.space, growth, seed, self.lanes)
+        self.kernel = for_types_of(grow_tree, self.space, growth, seed, self.lanes)
         self.split_words = self.space.splits.view(np.uint32)
 
     def fit(self, hessians: np.ndarray) -> tuple[SplitList, tuple[np.ndarray, np.ndarray]]:

@@ -54,10 +54,12 @@ class SplitForest:
         return cls(sizes, outputs, *(np.concatenate(x, axis=-1) for x in (splits, values, covers)))
 
     @classmethod
-    def joined(cls, parts: Sequence["SplitForest"], scale: float) -> "SplitForest":
+    def joined(cls, parts: Sequence["SplitForest"], scales: float | np.ndarray) -> "SplitForest":
+        """`scales` is one factor on all parts' votes, or one for each."""
         columns = zip(*(part._arrays for part in parts), strict=True)
         whole = cls(*(np.concatenate(arrays, axis=-1) for arrays in columns))
-        whole.values[:] *= scale
+        n_nodes = [part.covers.size for part in parts]
+        whole.values[:] *= np.broadcast_to(scales, len(parts)).repeat(n_nodes)
         return whole
 
     @property
@@ -141,17 +143,29 @@ def find_nodes(splits: np.ndarray, bins: np.ndarray, first_row: int, nodes: np.n
     """Write the leaf that each row reaches, from `first_row` on."""
     for row in range(nodes.size):
         nodes[row] = 0
-    for index in range(splits.size):
-        column = bins[splits[index].column, first_row:]
-        node, cut, left = splits[index].node, splits[index].cut, np.uint8(2 * index + 1)
+    index = 0
+    while index < splits.size:
+        split, left, count = splits[index], 2 * index + 1, 1
+        # Neighbouring nodes that make the same test, as on an oblivious tree's level, go together.
+        while index + count < splits.size and split.node + count < left:
+            other = splits[index + count]
+            is_same = other.column == split.column and other.cut == split.cut
+            if not is_same or other.node != split.node + count:
+                break
+            count += 1
+        index += count
+        column = bins[split.column, first_row:]
         if nodes.size < ROWS_AT_ONCE:
             for row in range(nodes.size):
-                nodes[row] = left + (column[row] > cut) if nodes[row] == node else nodes[row]
+                place = np.int64(nodes[row]) - split.node
+                child = left + 2 * place + (column[row] > split.cut)
+                nodes[row] = child if 0 <= place < count else nodes[row]
             continue
+        test = split.node, np.uint8(count), split.cut, np.uint8(left)
         # The last rows overlap those before. That is harmless, as a moved row has left the node.
         for start in range(0, nodes.size, ROWS_AT_ONCE):
             at = min(start, nodes.size - ROWS_AT_ONCE)
-            send_rows(nodes, at, column, at, (node, cut, left))
+            send_rows(nodes, at, column, at, test)
 
 
 @kernel

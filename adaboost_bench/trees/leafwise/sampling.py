@@ -90,25 +90,33 @@ def draw_columns(space: Arena, seed: Any, width: int) -> None:
         columns[place] = space.candidates[columns[place]]
     for place in range(n_kept, columns.size):  # With too few columns, some come twice.
         columns[place] = columns[place - n_kept]
-    # A group costs as much as its column with the most bins, so like goes with like.
+    # A group costs as much as its column with the most cells, so like goes with like.
     for end in range(1, columns.size):
         column, place = columns[end], end
-        while place and space.n_bins[columns[place - 1]] < space.n_bins[column]:
+        while place and space.n_cells[columns[place - 1]] < space.n_cells[column]:
             columns[place], place = columns[place - 1], place - 1
         columns[place] = column
     starts = space.group_starts
     for group in range(starts.size - 1):
-        starts[group + 1] = starts[group] + space.n_bins[columns[group * GROUP]] * GROUP * width
+        starts[group + 1] = starts[group] + space.n_cells[columns[group * GROUP]] * GROUP * width
 
 
 @subroutine
-def gather_bins(space: Arena, drawn: np.ndarray) -> None:
-    """Put each sampled row's bins side by side, a group at a time."""
+def gather_bins(space: Arena, drawn: np.ndarray, shift: int) -> None:
+    """Put each sampled row's bins side by side, a group at a time, on this tree's grid.
+
+    A bin falls in cell (bin * scale + shift) // 256. At a scale of 256, each bin is a cell.
+    """
     for group in range(len(space.sampled_bins)):
         out = space.sampled_bins[group]
         for lane in range(0, GROUP, 2):
-            first = space.bins[space.columns[group * GROUP + lane]]
-            second = space.bins[space.columns[group * GROUP + lane + 1]]
+            one, other = (
+                space.columns[group * GROUP + lane],
+                space.columns[group * GROUP + lane + 1],
+            )
+            first, first_scale = space.bins[one], space.scales[one]
+            second, second_scale = space.bins[other], space.scales[other]
             for place in range(u64(drawn.size)):
                 row, to = drawn[place], place * u64(GROUP) + u64(lane)
-                out[to], out[to + u64(1)] = first[row], second[row]
+                out[to] = (first[row] * first_scale + shift) >> 8
+                out[to + u64(1)] = (second[row] * second_scale + shift) >> 8

@@ -19,9 +19,10 @@ def add_sums(target: np.ndarray, to: Any, source: np.ndarray, start: Any, lanes:
 
 
 def send_rows(nodes: np.ndarray, at: Any, bins: np.ndarray, start: Any, split: tuple) -> None:
-    """Of ROWS_AT_ONCE rows, move those in a split's node to its children."""
-    (node, cut, left), own = split, nodes[at : at + ROWS_AT_ONCE]
-    np.copyto(own, left + (bins[start : start + ROWS_AT_ONCE] > cut), where=own == node)
+    """Of ROWS_AT_ONCE rows, move those in `count` nodes, from `node` on, to their children."""
+    (node, count, cut, left), own = split, nodes[at : at + ROWS_AT_ONCE]
+    child = left + 2 * (own - node) + (bins[start : start + ROWS_AT_ONCE] > cut)
+    np.copyto(own, child, where=own - node < count)
 
 
 def _pointers(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> list[Any]:
@@ -60,9 +61,11 @@ def _send_rows(_: Any, nodes: Any, at: Any, bins: Any, start: Any, split: Any) -
             )
             return builder.shuffle_vector(first, first, ir.VectorType(index, ROWS_AT_ONCE)(None))
 
-        node, cut, left = map(broadcast, range(3))
-        child = builder.add(left, builder.zext(builder.icmp_unsigned(">", cells, cut), kind))
-        moved = builder.select(builder.icmp_unsigned("==", own, node), child, own)
+        node, count, cut, left = map(broadcast, range(4))
+        place = builder.sub(own, node)
+        goes_right = builder.zext(builder.icmp_unsigned(">", cells, cut), kind)
+        child = builder.add(builder.add(left, goes_right), builder.add(place, place))
+        moved = builder.select(builder.icmp_unsigned("<", place, count), child, own)
         builder.store(moved, places[0], align=1)
 
     return types.none(nodes, at, bins, start, split), emit

@@ -16,7 +16,9 @@ class Growth(NamedTuple):
 
     row_share, column_share : about how many of each a tree is grown on, up to `most_columns`.
     split_l2, leaf_l2 : what is added to a node's hessian, in its gain and in its value.
-    least_hessian : of a leaf.
+    least_hessian : of a leaf that is not oblivious.
+    oblivious : all nodes of a level make the same test.
+    most_cells : each tree merges a column's bins into about so many, at places of its own.
     """
 
     learning_rate: float
@@ -27,6 +29,8 @@ class Growth(NamedTuple):
     split_l2: float = 0.5
     leaf_l2: float = 1.5
     least_hessian: float = 0.02
+    oblivious: bool = False
+    most_cells: int = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +38,8 @@ class Arena(Bundle):
     """What a tree is fitted to, then scratch space, then the tree."""
 
     bins: np.ndarray  # (n_columns, n_rows) uint8
-    n_bins: np.ndarray  # (n_columns,)
+    scales: np.ndarray  # (n_columns,) cells for every 256 bins
+    n_cells: np.ndarray  # (n_columns,)
     gradients: np.ndarray  # (n_outputs, n_rows) float32, pointing downhill
     hessians: np.ndarray  # (n_outputs, n_rows) float32; 0 for a row that takes no part
     noise: np.ndarray  # (n, n_cells) float32 factors on gains; each search reads a random row
@@ -50,6 +55,7 @@ class Arena(Bundle):
     sampled_bins: np.ndarray  # (n_groups, n_rows * GROUP) uint8
     histograms: np.ndarray  # (max_leaves, size) int32
     leaves: np.ndarray  # (max_leaves,) of LEAF
+    level_gains: np.ndarray  # (256 * GROUP,) float32: each cut's gain in all leaves
     node_sums: np.ndarray  # (4, 256, 2) float32: four partial sums of each node
 
     splits: np.ndarray  # (max_leaves - 1,) of SPLIT

@@ -77,7 +77,7 @@ def test_the_blend_finds_the_weights_that_made_the_data():
     rng = np.random.default_rng(0)
     opinions = rng.normal(0, 2, (2, 1, 20_000))
     targets = rng.random(20_000) < expit(0.5 * opinions[0] + 0.8 * opinions[1])
-    found = blend(opinions, targets, np.ones(20_000), False)
+    found = blend(opinions, np.array([1.0, 0.0]), targets, np.ones(20_000), False)
     np.testing.assert_allclose(found, [0.5, 0.8], atol=0.03)
 
 
