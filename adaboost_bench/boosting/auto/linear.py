@@ -37,7 +37,9 @@ class LinearModel(NamedTuple):
     merits: np.ndarray
 
 
-def fit_linear(bins: np.ndarray, problem: Problem, n_steps: int = N_STEPS) -> LinearModel:
+def fit_linear(
+    bins: np.ndarray, problem: Problem, n_steps: int = N_STEPS, l2: float = L2
+) -> LinearModel:
     n_columns, n_rows = bins.shape
     Z = np.empty((n_columns + 1, n_rows), f32)
     centres = bins.mean(axis=1)
@@ -48,7 +50,7 @@ def fit_linear(bins: np.ndarray, problem: Problem, n_steps: int = N_STEPS) -> Li
     Z[:-1] /= spreads[:, None]
     Z[-1] = 5.0  # So large that the penalty hardly touches the intercept.
 
-    l2, inverse = L2 + L2_PER_COLUMN * n_columns, None
+    l2, inverse = l2 + L2_PER_COLUMN * n_columns, None
     if n_columns <= min(MOST_PRECONDITIONED_COLUMNS, n_rows):
         gram = (Z @ Z.T).astype(float) / 16 + l2 * np.eye(n_columns + 1)
         inverse = np.linalg.inv(gram).astype(f32)

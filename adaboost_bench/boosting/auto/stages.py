@@ -10,7 +10,7 @@ from adaboost_bench.boosting.auto.calibration import blend
 from adaboost_bench.boosting.auto.columns import ColumnSet, first_columns
 from adaboost_bench.boosting.auto.committee import HEAD_START, Committee, Mapper, fit_committee
 from adaboost_bench.boosting.auto.folds import N_FOLDS, Problem
-from adaboost_bench.boosting.auto.linear import N_STEPS, LinearModel, fit_linear
+from adaboost_bench.boosting.auto.linear import L2, N_STEPS, LinearModel, fit_linear
 from adaboost_bench.boosting.auto.pairs import find_pairs
 from adaboost_bench.boosting.auto.pilot import MOST_RATE, run_pilot
 from adaboost_bench.boosting.auto.projections import find_projections
@@ -22,8 +22,8 @@ from adaboost_bench.trees.matrices import Matrix
 
 MOST_SAMPLED_ROWS, MOST_BLENDED_SCORES = 20_000, 2**20
 # With a committee for each label there is no pilot, and trees are fewer and cheaper.
-FOR_A_LABEL = Growth(0.3, column_share=0.25, leaf_l2=1.0)
-COLUMNS_PER_LABEL = 512
+FOR_A_LABEL = Growth(0.2, 64, column_share=0.25, most_columns=32, leaf_l2=0.5, most_cells=16)
+COLUMNS_PER_LABEL, STEPS_PER_LABEL, L2_PER_LABEL = 160, 6, 40.0
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,8 @@ def fit_stages(
 ) -> StageResults:
     """`each` maps a function over items, perhaps on threads."""
     columns = first_columns(X, n_values, problem, plan.target_statistics)
-    linear = fit_linear(columns.data.bins, problem, N_STEPS * plan.linear)
+    n_steps, l2 = (N_STEPS, L2) if _shares_trees(problem) else (STEPS_PER_LABEL, L2_PER_LABEL)
+    linear = fit_linear(columns.data.bins, problem, n_steps * plan.linear, l2)
     growth = Growth(MOST_RATE, row_share=min(0.4, MOST_SAMPLED_ROWS / X.shape[0]))
     if not _shares_trees(problem):
         growth = FOR_A_LABEL._replace(row_share=growth.row_share / 2)

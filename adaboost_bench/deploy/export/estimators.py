@@ -132,7 +132,10 @@ def _projections(block: Projections, X: Value) -> Value:
 
 def _bins(values: Value, by_column: np.ndarray) -> Value:
     """A binary search in each column's edges, which stand end to end."""
-    starts, edges = np.arange(len(by_column)) * (MOST_BINS - 1), values.graph.value(by_column.ravel())
+    starts, edges = (
+        np.arange(len(by_column)) * (MOST_BINS - 1),
+        values.graph.value(by_column.ravel()),
+    )
     place, jump = values.graph.value(starts), MOST_BINS // 2
     while jump:
         place += (values > (place + (jump - 1)).pick_from(edges)).cast(INT64) * jump
