@@ -158,12 +158,12 @@ def ablation() -> None:
         ).T
 
     whole = scores()
-    variants = {
-        stage: {stage: False} for stage in ("target_statistics", "linear", "pairs", "blend")
-    }
+    stages = "target_statistics", "linear", "pairs", "projections", "blend"
+    variants = {stage: {stage: False} for stage in stages}
     variants |= {
-        "pilot and pairs": {"pilot": False, "pairs": False},
-        "6 of 8 members": {"n_members": 2},
+        "the second committee": {"oblivious": False, "projections": False},
+        "pilot": {"pilot": False},
+        "6 of 8 folds": {"n_members": 2},
     }
     means = {name: _mean_ratios(scores(**changes), whole) for name, changes in variants.items()}
     print(pd.DataFrame(means).T.rename_axis("without").round(3).to_string())

@@ -1,4 +1,4 @@
-"""AutoBoost's stages in order: columns, a linear start, a pilot, new columns, committees, a blend."""
+"""AutoBoost's stages in order: columns, a linear start, a pilot, more columns, trees, a blend."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -7,7 +7,6 @@ import numpy as np
 from adaboost_bench.trees.jit.compiling import kernel, macro, subroutine
 from adaboost_bench.trees.leafwise.histograms import (
     CELL_MASK,
-    GROUP,
     best_cut,
     f32,
     fill_histogram,

@@ -16,6 +16,7 @@ from adaboost_bench.trees.binary.predictor import NODE, Forest
 from adaboost_bench.trees.jit.compiling import inlined, kernel
 from adaboost_bench.trees.jit.simd import WIDE, load_wide, store
 from adaboost_bench.trees.leafwise.vectors import ROWS_AT_ONCE, send_rows
+from adaboost_bench.trees.matrices import aligned_zeros
 
 SPLIT = np.dtype((np.record, [("column", "<u2"), ("node", "u1"), ("cut", "u1")]))
 MOST_LEAVES = 128
@@ -68,7 +69,7 @@ class SplitForest:
 
     def add_votes(self, bins: np.ndarray, scores: np.ndarray) -> None:
         """bins : (n_columns, n_rows). scores : (n_outputs, n_rows) float64."""
-        nodes = np.empty(min(CACHED_ROWS, bins.shape[1]), np.uint8)
+        nodes = np.empty((4, min(CACHED_ROWS, bins.shape[1])), np.uint8)
         trees = self.sizes, self.outputs, self.splits.view(SPLIT), self._table
         if len(self.values) == 1:
             add_votes(*trees, bins, nodes, scores)
@@ -79,10 +80,11 @@ class SplitForest:
 
     @cached_property
     def _table(self) -> np.ndarray:
-        """(n_nodes, 1), or with several outputs each node's votes padded to whole vectors."""
+        """(n_nodes + 1, 1), or with several outputs each node's votes padded to whole vectors."""
         n_outputs = len(self.values)
-        table = np.zeros((self.covers.size, 1 if n_outputs == 1 else -(-n_outputs // WIDE) * WIDE))
-        table[:, :n_outputs] = self.values.T
+        width = 1 if n_outputs == 1 else -(-n_outputs // WIDE) * WIDE
+        table = aligned_zeros(self.covers.size + 1, width)
+        table[:-1, :n_outputs] = self.values.T
         return table
 
     def add_merits(self, bins: np.ndarray, residuals: np.ndarray, merits: np.ndarray) -> None:
@@ -175,25 +177,42 @@ def add_votes(
     splits: np.ndarray,
     table: np.ndarray,
     bins: np.ndarray,
-    scratch: np.ndarray,
+    nodes: np.ndarray,
     votes: np.ndarray,
 ) -> None:
-    """`votes` is (n_outputs, n_rows) for trees of one output, and else laid out as the table."""
+    """`votes` is (n_outputs, n_rows) for trees of one output, and else laid out as the table.
+
+    Four trees vote in each pass over the rows. The table's last row holds zeros, for a lacking one.
+    """
     for first_row in range(0, bins.shape[1], CACHED_ROWS):
-        nodes, first_split = scratch[: bins.shape[1] - first_row], 0
-        for tree in range(sizes.size):
-            find_nodes(splits[first_split : first_split + sizes[tree]], bins, first_row, nodes)
-            own = table[2 * first_split + tree :]
+        n_rows, first_split, tree = min(CACHED_ROWS, bins.shape[1] - first_row), 0, 0
+        while tree < sizes.size:
+            output, starts = outputs[tree], (0, 0, 0, 0)
+            for turn in range(4):
+                size, start = 0, len(table) - 1
+                if tree < sizes.size and outputs[tree] == output:
+                    size, start, tree = sizes[tree], 2 * first_split + tree, tree + 1
+                find_nodes(splits[first_split:][:size], bins, first_row, nodes[turn, :n_rows])
+                first_split, starts = first_split + size, (starts[1], starts[2], starts[3], start)
+            a, b, c, d = (
+                table[starts[0] :],
+                table[starts[1] :],
+                table[starts[2] :],
+                table[starts[3] :],
+            )
+            in_a, in_b, in_c, in_d = nodes[0], nodes[1], nodes[2], nodes[3]
             if table.shape[1] == 1:
-                out = votes[outputs[tree], first_row:]
-                for row in range(np.uint64(nodes.size)):
-                    out[row] += own[nodes[row], 0]
-            else:
-                for at in range(0, table.shape[1], WIDE):
-                    for row in range(np.uint64(nodes.size)):
-                        out = votes[np.uint64(first_row) + row]
-                        store(out, at, load_wide(out, at) + load_wide(own[nodes[row]], at))
-            first_split += sizes[tree]
+                out = votes[output, first_row:]
+                for row in range(np.uint64(n_rows)):
+                    first = a[in_a[row], 0] + b[in_b[row], 0]
+                    out[row] += first + (c[in_c[row], 0] + d[in_d[row], 0])
+                continue
+            for at in range(0, table.shape[1], WIDE):
+                for row in range(np.uint64(n_rows)):
+                    out = votes[np.uint64(first_row) + row]
+                    one = load_wide(a[in_a[row]], at) + load_wide(b[in_b[row]], at)
+                    other = load_wide(c[in_c[row]], at) + load_wide(d[in_d[row]], at)
+                    store(out, at, load_wide(out, at) + (one + other))
 
 
 @kernel

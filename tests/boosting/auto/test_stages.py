@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, log_softmax, softmax
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 
 from adaboost_bench.boosting.auto.calibration import blend, label_threshold
@@ -12,6 +14,7 @@ from adaboost_bench.boosting.auto.folds import N_FOLDS, Folds, Problem
 from adaboost_bench.boosting.auto.linear import fit_linear
 from adaboost_bench.boosting.auto.logistic import LogisticWeights
 from adaboost_bench.boosting.auto.nominal import _target_means
+from adaboost_bench.boosting.auto.projections import find_projections
 from adaboost_bench.boosting.inputs import read_training
 
 
@@ -88,3 +91,29 @@ def test_the_label_threshold_is_the_lowest_within_one_percent_of_the_fewest_erro
     errors = {t: (((expit(scores) > t / 100) != targets) @ weights).sum() for t in range(20, 51)}
     expected = min(t for t, count in errors.items() if count <= 1.01 * min(errors.values()))
     assert label_threshold(scores, targets, weights) == expected / 100 < 0.5
+
+
+def test_projections_follow_the_principal_axes_and_the_discriminant():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (5000, 4))
+    X[:, 1:3] += X[:, :1] * [1.5, 0.8]
+    y = X[:, 1] - X[:, 2] + X[:, 3] + rng.normal(size=5000) > 0
+    [found] = find_projections(X, np.arange(4), problem_of(y), rng)
+    weights, standard = found.blocks[0].weights, X / X.std(axis=0)
+    assert not weights[:3, 3].any()  # The last feature is like no other.
+    axes = PCA().fit(standard[:, :3]).components_[::-1]
+    np.testing.assert_allclose(np.abs(weights[:3, :3] @ axes.T), np.eye(3), atol=0.03)
+    [direction] = LinearDiscriminantAnalysis().fit(standard, y).coef_
+    assert np.corrcoef(weights[3], direction)[0, 1] > 0.999
+    np.testing.assert_array_equal(found.blocks[0].bins(X), found.data.bins)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("odd", [np.nan, np.inf, 1e300, 0.0])
+@pytest.mark.parametrize("n_odd", [1, 150, 300])
+def test_no_odd_value_spoils_a_projection(odd, n_odd):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 4)) + rng.normal(size=(300, 1))
+    y, X[:n_odd, 0] = X[:, 1] > 0, odd
+    [found] = find_projections(X, np.arange(4), problem_of(y), rng)
+    assert np.isfinite(found.blocks[0].weights).all() and found.data.bins.min() > 0

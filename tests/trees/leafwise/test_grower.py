@@ -1,4 +1,4 @@
-"""The leaf-wise trees against slow, obvious versions."""
+"""AutoBoost's trees against slow, obvious versions."""
 
 import numpy as np
 import pytest
@@ -82,12 +82,13 @@ def test_columns_are_drawn_by_their_odds_and_never_at_odds_of_zero():
     assert never == 0 < 4 * seldom < often
 
 
-@pytest.fixture
-def grown():
-    data, gradients, hessians = table(3, n_rows=2070)
-    learner = fit(data, gradients, hessians, Growth(0.5, max_leaves=5))
+@pytest.fixture(params=[(1, 40, True), (3, 2070, True), (1, 2070, False), (3, 2070, False)])
+def grown(request):
+    n_outputs, n_rows, oblivious = request.param
+    data, gradients, hessians = table(n_outputs, n_rows)
+    learner = fit(data, gradients, hessians, Growth(0.5, max_leaves=8, oblivious=oblivious))
     rounds = [
-        (tree, values[:, nodes]) for tree, (values, nodes) in map(learner.fit, [hessians] * 3)
+        (tree, values[:, nodes]) for tree, (values, nodes) in map(learner.fit, [hessians] * 5)
     ]
     return (
         data.bins,
@@ -98,11 +99,11 @@ def grown():
 
 def test_stored_trees_vote_as_they_did_in_training_and_as_ordinary_trees_do(grown):
     bins, ensemble, expected = grown
-    ensemble.check(len(bins), 3)
+    ensemble.check(len(bins), len(expected))
     votes = np.zeros(expected.shape)
     ensemble.add_votes(bins, votes)
     np.testing.assert_allclose(votes, expected, atol=1e-6)
-    walked = ensemble.as_forest().scores(bins.T.astype(float, order="C"), np.ones(3), 3)
+    walked = ensemble.as_forest().scores(bins.T.astype(float, order="C"), np.ones(5), len(votes))
     np.testing.assert_allclose(walked.T, votes)
 
 
@@ -117,7 +118,46 @@ def test_merits_add_up_to_the_agreement_of_votes_and_residuals(grown):
 
 @pytest.mark.parametrize(("field", "value"), [("column", 16), ("node", 200)])
 def test_a_split_that_points_outside_its_arrays_is_refused(grown, field, value):
-    bins, ensemble, _ = grown
+    bins, ensemble, votes = grown
     ensemble.splits.view(SPLIT)[field][1] = value
     with pytest.raises(ValueError, match="do not fit"):
-        ensemble.check(len(bins), 3)
+        ensemble.check(len(bins), len(votes))
+
+
+def slow_oblivious_leaves(bins, gradients, hessians, growth):
+    """Each row's leaf, from trying every cut on every level."""
+
+    def merit(leaves):
+        sums = np.array([np.bincount(leaves, own) for own in gradients])
+        return (sums**2 / (np.bincount(leaves, hessians.mean(axis=0)) + growth.split_l2)).sum()
+
+    leaves = np.zeros(bins.shape[1], int)
+    for _ in range(growth.max_leaves.bit_length() - 1):
+        cuts = (2 * leaves + 1 + (column > cut) for column in bins for cut in range(column.max()))
+        leaves = max(cuts, key=merit)
+    return leaves
+
+
+@pytest.mark.parametrize("n_outputs", [1, 3])
+@pytest.mark.parametrize("seed", range(3))
+def test_an_oblivious_tree_takes_the_best_cut_of_each_level(n_outputs, seed, monkeypatch):
+    monkeypatch.setattr(learner_module, "_noise", lambda: np.ones((1, 2048), np.float32))
+    data, gradients, hessians = table(n_outputs, seed=seed)
+    growth = ALL_OF_IT._replace(oblivious=True, max_leaves=8)
+    _, (_, nodes) = fit(data, gradients, hessians, growth).fit(hessians)
+    assert nodes.tolist() == slow_oblivious_leaves(data.bins, gradients, hessians, growth).tolist()
+
+
+@pytest.mark.parametrize("oblivious", [False, True])
+def test_on_a_coarse_grid_a_stored_cut_divides_the_rows_as_the_search_did(oblivious):
+    rng = np.random.default_rng(0)
+    data = Binned(rng.integers(0, 256, (8, 300)).astype(np.uint8), np.full(8, 256))
+    gradients, hessians = np.float32([data.bins[0] / 128 - 1]), np.ones((1, 300), np.float32)
+    growth = ALL_OF_IT._replace(max_leaves=2, most_cells=12, oblivious=oblivious)
+    learner, cuts = fit(data, gradients, hessians, growth), set()
+    for _ in range(20):
+        tree, (_, nodes) = learner.fit(hessians)
+        for leaf in learner.space.leaves:
+            assert (nodes[learner.space.rows[0, leaf["start"] : leaf["end"]]] == leaf["node"]).all()
+        cuts.add(int(tree.splits.view(SPLIT)["cut"][0]))
+    assert len(cuts) > 8  # Each tree has a grid of its own.
