@@ -8,9 +8,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pyarrow.parquet import write_table
 
 from adaboost_bench.datasets import Feature, limits, read_features, require_memory
 from adaboost_bench.errors import InputError
@@ -129,3 +131,10 @@ def test_the_memory_limit_of_the_own_control_group_holds(tmp_path, monkeypatch, 
         limits.require_memory(1000, "this")
     (tmp_path / file).write_text("max\n")
     limits.require_memory(1000, "this")
+
+
+def test_a_parquet_file_with_damaged_pandas_metadata_is_refused(tmp_path):
+    table = pa.table({"x": [1, 2], "y": ["a", "b"]}, metadata={"pandas": "{"})
+    write_table(table, path := tmp_path / "a.parquet")
+    with pytest.raises(InputError, match="damaged"):
+        load(path, target="y")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
+from json import JSONDecodeError
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -31,7 +32,15 @@ from adaboost_bench.datasets.table import (
 from adaboost_bench.errors import InputError, suggestion
 
 _MEMORY_PER_FILE_BYTE = 4
-_DAMAGE = (BadZipFile, EOFError, NotImplementedError, OSError, pa.ArrowException, zlib.error)
+_DAMAGE = (
+    BadZipFile,
+    EOFError,
+    JSONDecodeError,
+    NotImplementedError,
+    OSError,
+    pa.ArrowException,
+    zlib.error,
+)
 
 
 def read_tables(request: Request) -> Iterator[Table]:
