@@ -41,10 +41,13 @@ NEVER_CACHED = "never_cached"
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):
-    """Optimised code that is only linked into kernels, and gets no machine code of its own.
+    """Code that is only linked into kernels, and is optimised and turned into machine code there.
 
-    Numba would generate it for each subroutine and all that it calls, and again for each caller.
+    Numba would do both for each subroutine and all that it calls, and again for each caller.
     """
+
+    def _optimize_final_module(self) -> None:
+        pass
 
     def _finalize_final_module(self) -> None:
         self._finalized = True

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from adaboost_bench.trees.jit.compiling import kernel, macro, subroutine
+from adaboost_bench.trees.jit.compiling import kernel, macro, signed, subroutine
 from adaboost_bench.trees.leafwise.histograms import (
     CELL_MASK,
     best_cut,
@@ -62,8 +62,8 @@ def grow_tree(space: Arena, growth: Growth, seed: int, lanes: tuple) -> int:
 @macro
 def split_best_leaves(space: Arena, growth: Growth, unit: Any, seed: int, lanes: tuple) -> int:
     """Split the leaf that gains most, again and again. Return the number of splits."""
-    leaves, n_splits, best = space.leaves, 0, 0
-    search(space, growth, 0, -1, unit, mix(seed), lanes)
+    leaves, n_splits, best = space.leaves, signed(0), signed(0)
+    search(space, growth, best, signed(-1), unit, mix(seed), lanes)
     while leaves[best].key > CELL_MASK:
         split_leaf(space, best, n_splits, unit)
         n_splits += 1

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from adaboost_bench.trees.jit.compiling import macro, subroutine
+from adaboost_bench.trees.jit.compiling import macro, signed, subroutine
 from adaboost_bench.trees.leafwise.histograms import (
     CELL_MASK,
     add_gains,
@@ -25,7 +25,7 @@ from adaboost_bench.trees.leafwise.workspace import Arena, Growth
 @macro
 def split_levels(space: Arena, growth: Growth, unit: Any, seed: int, lanes: tuple) -> int:
     """Split every leaf by the cut that gains most in all, level by level. Count the splits."""
-    leaves, starts, n_splits = space.leaves, space.group_starts, np.int64(0)
+    leaves, starts, n_splits = space.leaves, space.group_starts, signed(0)
     for group in range(starts.size - 1):
         own = space.histograms[0, starts[group] : starts[group + 1]]
         rows = space.rows[0, : leaves[0].end]
@@ -37,7 +37,7 @@ def split_levels(space: Arena, growth: Growth, unit: Any, seed: int, lanes: tupl
             break
         is_last = 4 * (n_splits + 1) > growth.max_leaves
         for node in range(n_splits, 2 * n_splits + 1):
-            larger = np.int64(0)
+            larger = signed(0)
             while leaves[larger].node != node:
                 larger += 1
             leaves[larger].key, leaves[larger].group = key, best_group

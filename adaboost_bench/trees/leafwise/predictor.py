@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from adaboost_bench.trees.binary.predictor import NODE, Forest
-from adaboost_bench.trees.jit.compiling import inlined, kernel
+from adaboost_bench.trees.jit.compiling import inlined, kernel, signed
 from adaboost_bench.trees.jit.simd import WIDE, load_wide, store
 from adaboost_bench.trees.leafwise.vectors import ROWS_AT_ONCE, send_rows
 from adaboost_bench.trees.matrices import aligned_zeros
@@ -231,7 +231,7 @@ def add_merits(
     for tree in range(sizes.size):
         splits, first_node = all_splits[first_split:][: sizes[tree]], 2 * first_split + tree
         covers = all_covers[first_node:]
-        find_nodes(splits, bins, 0, nodes)
+        find_nodes(splits, bins, signed(0), nodes)
         for output in range(len(values)):
             for node in range(2 * splits.size + 1):
                 means[node], sums[node] = values[output, first_node + node], 0.0
