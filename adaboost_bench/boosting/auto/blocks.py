@@ -1,8 +1,10 @@
 """The three ways in which a fitted model turns features into the columns of bins that it reads."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from adaboost_bench.trees.leafwise.binning import MOST_BINS, count_bins, find_edges, to_bins
 from adaboost_bench.trees.leafwise.learner import Binned
@@ -85,10 +87,12 @@ class Lookup:
         return np.tile(self.features[[0, -1]], (len(self.table), 1))
 
     def bins(self, X: Matrix) -> np.ndarray:
-        keys = keys_of(X, self.features)
-        places = self.keys.searchsorted(keys)
-        places[self.keys.take(places, mode="clip") != keys] = self.keys.size
-        return self.table.take(places, axis=1)
+        # A key that is not found has the place -1.
+        return self.table.take(self._index.get_indexer(keys_of(X, self.features)), axis=1)
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.keys)
 
     def is_sound(self, n_values: np.ndarray) -> bool:
         return (
@@ -96,6 +100,7 @@ class Lookup:
             and self.table.dtype == np.uint8
             and self.features.shape in ((1,), (2,))
             and self.table.shape[1:] == (len(self.keys) + 1,)
+            and self._index.is_unique
             and bool(self.features.min() >= 0 and n_values[self.features].all())
         )
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from adaboost_bench.trees.jit.compiling import kernel
 from adaboost_bench.trees.leafwise.histograms import u64
-from adaboost_bench.trees.matrices import midpoint, read_only
+from adaboost_bench.trees.leafwise.vectors import EDGES_AT_ONCE, count_below
+from adaboost_bench.trees.matrices import aligned_zeros, midpoint, read_only
 
 MOST_BINS = 256
 # Quantiles of more rows than this are no better.
@@ -34,7 +35,8 @@ def count_bins(edges: np.ndarray) -> np.ndarray:
 def to_bins(columns: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """The (n_columns, n_rows) uint8 bins."""
     bins = np.zeros(columns.shape, np.uint8)
-    write_bins(read_only(columns, float), read_only(edges), bins)
+    table = aligned_zeros(MOST_BINS + EDGES_AT_ONCE)
+    write_bins(read_only(columns, float), read_only(edges), table, bins)
     return bins
 
 
@@ -58,18 +60,17 @@ def write_edges(ordered: np.ndarray, most_edges: int, edges: np.ndarray) -> None
 
 
 @kernel
-def write_bins(columns: np.ndarray, edges: np.ndarray, bins: np.ndarray) -> None:
-    """Search by quarters. With halves the compiler would branch, and guess wrong half the time."""
+def write_bins(columns: np.ndarray, edges: np.ndarray, table: np.ndarray, bins: np.ndarray) -> None:
+    """Find a value's run of edges, then its place in the run.
+
+    table : scratch space for a column's edges and, after them, the last edge of each run.
+    """
+    run = u64(EDGES_AT_ONCE)
     for column in range(len(columns)):
-        values, own, found = columns[column], edges[column], bins[column]
-        longest = MOST_BINS // 4
-        while longest > 1 and own[longest - 1] == np.inf:
-            longest //= 4
-        for row in range(values.size):
-            value, place, jump = values[row], u64(0), u64(longest)
-            while jump:
-                at = place + jump - u64(1)
-                n_below = u64(value > own[at]) + u64(value > own[at + jump])
-                place += jump * (n_below + u64(value > own[at + jump + jump]))
-                jump >>= u64(2)
-            found[row] = place
+        values, found = columns[column], bins[column]
+        for edge in range(MOST_BINS):
+            table[edge] = edges[column, edge] if edge < MOST_BINS - 1 else np.inf
+            table[MOST_BINS + edge // EDGES_AT_ONCE] = table[edge]
+        for row in range(u64(values.size)):
+            start = run * count_below(table, u64(MOST_BINS), values[row])
+            found[row] = start + count_below(table, start, values[row])

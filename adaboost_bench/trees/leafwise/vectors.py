@@ -1,4 +1,4 @@
-"""Two steps in vector instructions, which LLVM does not find by itself as the arrays may overlap.
+"""Three steps in vector instructions, which LLVM does not find by itself.
 
 The Python bodies say what each does, and serve when the JIT is off. Nothing checks bounds.
 """
@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload
 
-ROWS_AT_ONCE = 64
+ROWS_AT_ONCE, EDGES_AT_ONCE = 64, 16
 
 
 def add_sums(target: np.ndarray, to: Any, source: np.ndarray, start: Any, lanes: tuple) -> None:
@@ -25,8 +25,19 @@ def send_rows(nodes: np.ndarray, at: Any, bins: np.ndarray, start: Any, split: t
     np.copyto(own, child, where=own - node < count)
 
 
+def count_below(edges: np.ndarray, start: Any, value: float) -> Any:
+    """How many of EDGES_AT_ONCE edges lie below a value. None lies below NaN."""
+    return np.uint64(np.count_nonzero(edges[start : start + np.uint64(EDGES_AT_ONCE)] < value))
+
+
+def _broadcast(builder: Any, kind: Any, number: Any) -> Any:
+    index = ir.IntType(32)
+    first = builder.insert_element(kind(None), number, index(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(index, kind.count)(None))
+
+
 def _pointers(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> list[Any]:
-    """Both steps begin with two arrays, each followed by a place in it."""
+    """For arguments that begin with two arrays, each followed by a place in it."""
     arrays = (
         context.make_array(signature.args[at])(context, builder, arguments[at]) for at in (0, 2)
     )
@@ -51,17 +62,11 @@ def _add_sums(_: Any, target: Any, to: Any, source: Any, start: Any, lanes: Any)
 @intrinsic
 def _send_rows(_: Any, nodes: Any, at: Any, bins: Any, start: Any, split: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kind, index = ir.VectorType(ir.IntType(8), ROWS_AT_ONCE), ir.IntType(32)
+        kind = ir.VectorType(ir.IntType(8), ROWS_AT_ONCE)
         places = _pointers(context, builder, signature, arguments, kind)
         own, cells = (builder.load(place, align=1) for place in places)
-
-        def broadcast(part: int) -> Any:
-            first = builder.insert_element(
-                kind(None), builder.extract_value(arguments[4], part), index(0)
-            )
-            return builder.shuffle_vector(first, first, ir.VectorType(index, ROWS_AT_ONCE)(None))
-
-        node, count, cut, left = map(broadcast, range(4))
+        parts = (builder.extract_value(arguments[4], part) for part in range(4))
+        node, count, cut, left = (_broadcast(builder, kind, part) for part in parts)
         place = builder.sub(own, node)
         goes_right = builder.zext(builder.icmp_unsigned(">", cells, cut), kind)
         child = builder.add(builder.add(left, goes_right), builder.add(place, place))
@@ -71,9 +76,19 @@ def _send_rows(_: Any, nodes: Any, at: Any, bins: Any, start: Any, split: Any) -
     return types.none(nodes, at, bins, start, split), emit
 
 
-def _compile_as(function: Any, instructions: Any) -> None:
-    overload(function, strict=False)(lambda *_: lambda a, b, c, d, e: instructions(a, b, c, d, e))
+@intrinsic
+def _count_below(_: Any, edges: Any, start: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.VectorType(ir.DoubleType(), EDGES_AT_ONCE)
+        array = context.make_array(edges)(context, builder, arguments[0])
+        place = builder.bitcast(builder.gep(array.data, [arguments[1]]), kind.as_pointer())
+        sides = builder.load(place, align=8), _broadcast(builder, kind, arguments[2])
+        bits = builder.bitcast(builder.fcmp_ordered("<", *sides), ir.IntType(EDGES_AT_ONCE))
+        return builder.ctpop(builder.zext(bits, ir.IntType(64)))
+
+    return types.uint64(edges, start, value), emit
 
 
-_compile_as(add_sums, _add_sums)
-_compile_as(send_rows, _send_rows)
+overload(add_sums, strict=False)(lambda *_: lambda a, b, c, d, e: _add_sums(a, b, c, d, e))
+overload(send_rows, strict=False)(lambda *_: lambda a, b, c, d, e: _send_rows(a, b, c, d, e))
+overload(count_below, strict=False)(lambda *_: lambda a, b, c: _count_below(a, b, c))
