@@ -1,6 +1,6 @@
 """Baselines for a run with no config, limited so that none takes much longer than the booster.
 
-The limits depend on the data's shape alone, so a run is the same on every machine. The seconds
+The limits depend on the data alone, so a run is the same on every machine. The seconds
 here are rough costs of one fit on one core, and only their ratios matter.
 """
 
@@ -57,9 +57,14 @@ class _Shape:
         self.n_classes = 2 if dataset.is_multilabel else np.count_nonzero(counts)
         self.n_scores = self.n_labels * (self.n_classes if self.n_classes > 2 else 1)
         self.rarest = counts[counts > 0].min(initial=len(dataset.y))
-        booster = 1e-6 * self.n_rows * (self.n_stored + 10) * sqrt(self.n_scores)
-        self.seconds = 0.2 + 0.25 * booster
+        by_scores = max(sqrt(self.n_scores), min(self.n_scores, 15))
+        self.booster_seconds = 2e-7 * self.n_rows * (self.n_stored + 5) * by_scores
+        self.variety = _variety(dataset.X)
         self.fewest_rows = max(_FEWEST_ROWS, _FEWEST_ROWS_A_CLASS * self.n_classes)
+
+    def allowed(self, least: float, times_the_booster: float) -> float:
+        """A baseline's seconds. On a small table nobody minds `least`."""
+        return max(least, times_the_booster * self.booster_seconds)
 
     def share_within(self, seconds: float, allowed: float) -> float:
         """The share of the rows with which a fit of so many seconds takes only those allowed."""
@@ -69,23 +74,32 @@ class _Shape:
         """To grow one full tree for each label."""
         by_classes = 1 + self.n_classes / 100
         cells = self.n_rows * log2(self.n_rows) * n_cells_a_row
-        return self.n_labels * (1e-3 + 1e-7 * cells * by_classes)
+        return self.n_labels * (1e-3 + 6.5e-8 * cells * by_classes * self.variety)
+
+
+def _variety(X: Any) -> float:
+    """Up to 1. A tree sorts its columns, which is the quicker the fewer values they have."""
+    if sparse.issparse(X):
+        return 1.0
+    sample = np.sort(X[:: 1 + len(X) // 1000], axis=0)
+    n_values = 1 + (np.diff(sample, axis=0) > 0).sum(axis=0)
+    return float(np.log2(1 + n_values).mean() / log2(1 + len(sample)))
 
 
 def suitable_baselines(dataset: "datasets.Dataset", need_probabilities: bool) -> Baselines:
     shape, found = _Shape(dataset), Baselines()
     width = shape.n_stored + min(shape.n_indicators, _MOST_INDICATORS)
     linear = 25e-9 * shape.n_rows * shape.n_scores * (1.5 * width + 30)
-    _add_on_a_share(found, shape, "logistic_regression", linear)
+    _add_on_a_share(found, shape, "logistic_regression", linear, shape.allowed(0.3, 1))
     codes = None
     if shape.n_indicators > _MOST_INDICATORS:
         codes = {"preprocess": {"categorical": "ordinal"}}, "nominal columns as ordinal codes"
     tree = shape.tree_seconds(shape.n_stored + (0 if codes else shape.n_indicators / 4))
-    _add_on_a_share(found, shape, "decision_tree", tree, codes)
+    _add_on_a_share(found, shape, "decision_tree", tree, shape.allowed(0.3, 0.5), codes)
     _add_forest(found, shape, codes)
     _add_histogram_boosting(found, shape)
     svm = 2e-9 * shape.n_rows**2 * (width + 20) * shape.n_labels
-    if svm > 2 * shape.seconds:
+    if svm > shape.allowed(0.4, 2):
         found.leave_out("svm")
     elif not need_probabilities:
         found.add("svm")
@@ -99,10 +113,10 @@ def _on_a_share(share: float) -> tuple[dict[str, Any], str] | None:
 
 
 def _add_on_a_share(
-    found: Baselines, shape: _Shape, model: str, seconds: float, *limits: Any
+    found: Baselines, shape: _Shape, model: str, seconds: float, allowed: float, *limits: Any
 ) -> None:
-    share = shape.share_within(seconds, shape.seconds)
-    if seconds * share > 3 * shape.seconds:
+    share = shape.share_within(seconds, allowed)
+    if seconds * share > 4 * allowed:
         found.leave_out(model)
     else:
         found.add(model, _on_a_share(share), *limits)
@@ -110,10 +124,10 @@ def _add_on_a_share(
 
 def _add_forest(found: Baselines, shape: _Shape, codes: Any) -> None:
     """Fewer trees come first, and then fewer rows for each tree."""
-    a_tree = shape.tree_seconds(sqrt(shape.n_features))
-    n_trees = int(np.clip(round(2 * shape.seconds / a_tree, -1), 30, 100))
-    share = shape.share_within(n_trees * a_tree, 2 * shape.seconds)
-    if n_trees * max(a_tree * share, 1e-3 * shape.n_labels) > 4 * shape.seconds:
+    a_tree, allowed = shape.tree_seconds(sqrt(shape.n_features)), shape.allowed(0.5, 1)
+    n_trees = int(np.clip(round(allowed / a_tree, -1), 30, 100))
+    share = shape.share_within(n_trees * a_tree, allowed)
+    if n_trees * max(a_tree * share, 1e-3 * shape.n_labels) > 3 * allowed:
         found.leave_out("random_forest")
         return
     trees = ({"n_estimators": n_trees}, f"{n_trees} trees") if n_trees < 100 else None
@@ -123,7 +137,7 @@ def _add_forest(found: Baselines, shape: _Shape, codes: Any) -> None:
 
 def _add_histogram_boosting(found: Baselines, shape: _Shape) -> None:
     """It is the strongest rival, so it gets the most time, and only memory leaves it out."""
-    dataset, allowed = shape.dataset, 4 * shape.seconds
+    dataset, allowed = shape.dataset, shape.allowed(1.0, 3)
     if sparse.issparse(dataset.X) and len(dataset.y) * shape.n_features > _MOST_DENSE_CELLS:
         found.leave_out("hist_gradient_boosting")
         return
@@ -133,7 +147,8 @@ def _add_histogram_boosting(found: Baselines, shape: _Shape) -> None:
     if 50 * searching > allowed:
         coarse, searching = ({"max_leaf_nodes": 8, "max_bins": 32}, "small trees"), searching / 6
     n_rounds = int(np.clip(round(allowed / (searching + summing), -1), 10, 100))
-    share = shape.share_within(n_rounds * summing, allowed)
+    binning = 6e-8 * shape.n_rows * shape.n_features * shape.n_labels
+    share = shape.share_within(n_rounds * summing + binning, allowed)
     rounds = None
     if n_rounds < 100:
         # Fewer rounds need longer steps, and those overshoot on a rare class without a penalty.

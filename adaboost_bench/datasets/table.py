@@ -226,7 +226,7 @@ def number_text(number: float) -> str:
 
 def in_order(values: Iterable[str]) -> tuple[str, ...]:
     """Sort distinct values, by size if they are all numbers."""
-    ordered = sorted(set(values))
+    ordered = sorted(dict.fromkeys(values))  # Unlike a set, it keeps any order that they have.
     return tuple(sorted(ordered, key=float) if all(map(is_number, ordered)) else ordered)
 
 

@@ -56,12 +56,13 @@ def _sample(truth: np.ndarray, n_rows: int, random: np.random.Generator) -> np.n
 
 
 def _with_columns(cells: Any, donors: Any, columns: list[int]) -> Any:
-    stack, chosen = (
-        sparse.hstack if sparse.issparse(cells) else np.hstack,
-        np.arange(cells.shape[1]),
-    )
+    if not sparse.issparse(cells):
+        changed = cells.copy()
+        changed[:, columns] = donors[:, columns]
+        return changed
+    chosen = np.arange(cells.shape[1])
     chosen[columns] = len(chosen) + np.arange(len(columns))
-    return stack([cells, donors[:, columns]])[:, chosen]
+    return sparse.hstack([cells, donors[:, columns]])[:, chosen]
 
 
 def _scores(trial: Trial, X: Any, truth: np.ndarray) -> tuple[str, list[float]]:
