@@ -101,8 +101,14 @@ def _sparse(n_rows: int, n_features: int, n_classes: int) -> tuple[sparse.csr_ar
     return X, (X[:, :200] @ rng.normal(size=(200, n_classes))).argmax(axis=1)
 
 
+def _onehot(n_rows: int, n_features: int, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each eight columns indicate the value of one nominal feature."""
+    X, y = _dense(n_rows, n_features // 8, n_classes)
+    return np.eye(8)[(X + 4).clip(0, 7).astype(int)].reshape(n_rows, -1), y
+
+
 def _labels(n_rows: int, n_features: int, n_labels: int) -> tuple[np.ndarray, np.ndarray]:
     return make_multilabel_classification(n_rows, n_features, n_classes=n_labels, random_state=0)
 
 
-GENERATORS = {"dense": _dense, "sparse": _sparse, "labels": _labels}
+GENERATORS = {"dense": _dense, "sparse": _sparse, "onehot": _onehot, "labels": _labels}

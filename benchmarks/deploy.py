@@ -12,7 +12,7 @@ from benchmarks.runs import COMMAND, call
 
 
 def one_row(quick: bool) -> Iterator[Result]:
-    """Milliseconds for a loaded model to answer a dict; peer: a bare estimator. Target: 1/3."""
+    """Milliseconds for a loaded model to answer a dict; peer: a bare estimator."""
     for name in ("drybean", "bank"):
         data = catalog(name)
         row = {

@@ -37,6 +37,7 @@ CLASS_CASES = [
     ("dense 1000x20x2", AdaBoost, (1, 3), 50),
     ("dense 100000x20x2", AdaBoost, (1, 7, 20), 10),
     ("sparse 20000x2000x3", AdaBoostSAMME, (1, 7), 50),
+    ("onehot 20000x96x2", AdaBoost, (1, 7), 50),
     ("wine", AdaBoostSAMME, (1,), 50),
     ("digits", AdaBoostSAMME, (1, 7), 50),
     ("uci/segment", AdaBoostSAMME, (1, 7), 50),
@@ -94,17 +95,17 @@ def _exact_and_binned(quick: bool) -> Iterator[list[Result]]:
 
 
 def exact(quick: bool) -> Iterator[Result]:
-    """Fit with exact splits; peer: scikit-learn. Target: 25, and 10 from 1,000 rows up."""
+    """Fit with exact splits; peer: scikit-learn."""
     return (results[0] for results in _exact_and_binned(quick))
 
 
 def binned(quick: bool) -> Iterator[Result]:
-    """Fit with max_bins=255; peer: scikit-learn. Target: 40."""
+    """Fit with max_bins=255; peer: scikit-learn."""
     return (results[1] for results in _exact_and_binned(quick))
 
 
 def lightgbm(quick: bool) -> Iterator[Result]:
-    """Fit with max_bins=255; peer: as many two-class LightGBM trees of that depth. Target: 1."""
+    """Fit with max_bins=255; peer: as many two-class LightGBM trees of that depth."""
     for name, setting, ours in _class_cases(quick):
         data, peer = problem(name), lightgbm_like(ours)
         halves = data.y > data.y.max() // 2
@@ -115,7 +116,7 @@ def lightgbm(quick: bool) -> Iterator[Result]:
 
 
 def predict(quick: bool) -> Iterator[Result]:
-    """Predict 10,000 rows, and one; peer: scikit-learn. Target: 10."""
+    """Predict 10,000 rows, and one; peer: scikit-learn."""
     for name, setting, ours in _class_cases(quick):
         if ours.max_depth > 7 or ours.n_estimators < 50 or name.startswith("sparse"):
             continue
@@ -131,7 +132,7 @@ def predict(quick: bool) -> Iterator[Result]:
 
 
 def pairs(quick: bool) -> Iterator[Result]:
-    """Discrete MH and MR over PT5 pairs; peer: scikit-learn on the expanded rows. Target: 20."""
+    """Discrete MH and MR over PT5 pairs; peer: scikit-learn on the expanded rows."""
     for name in LABEL_SETS[: 3 if quick else None]:
         kind, depth = (AdaBoostMR, 20) if name == "yeast" else (AdaBoostMH, 5)
         ours = kind("cart", confidence_rated=False, threshold="sign", max_depth=depth)
@@ -142,7 +143,7 @@ def pairs(quick: bool) -> Iterator[Result]:
 
 def hamming(quick: bool) -> Iterator[Result]:
     """Hamming trees; peer: LightGBM per label, with the same rounds, depth, bins, step and share of
-    the features. MR only ranks labels, so its accuracy is 1 less the ranking loss. Target: 3.
+    the features. MR only ranks labels, so its accuracy is 1 less the ranking loss.
     """
     for name in LABEL_SETS[: 3 if quick else None]:
         for kind in (AdaBoostMH, AdaBoostMR):
@@ -168,7 +169,7 @@ def m2(quick: bool) -> Iterator[Result]:
 
 
 def mds(quick: bool) -> Iterator[Result]:
-    """AdaBoost.MDS's predict; peer: AdaBoost.M1 on the same trees. Target: 0.33."""
+    """AdaBoost.MDS's predict; peer: AdaBoost.M1 on the same trees."""
     for name in ("german", "drybean", "bank", "uci/pendigits")[: 2 if quick else None]:
         data = problem(name)
         ours = AdaBoostMDS().fit(data.X, data.y)
@@ -179,7 +180,7 @@ def mds(quick: bool) -> Iterator[Result]:
 
 
 def contributions(quick: bool) -> Iterator[Result]:
-    """Shapley values of 1,000 rows; peer: shap on LightGBM with as many leaves. Target: 2."""
+    """Shapley values of 1,000 rows; peer: shap on LightGBM with as many leaves."""
     from shap import TreeExplainer
 
     for name in ("bank", "dense 5000x20x2")[: 1 if quick else None]:
@@ -196,7 +197,7 @@ def contributions(quick: bool) -> Iterator[Result]:
 
 
 def threads(quick: bool) -> Iterator[Result]:
-    """Fit on two threads; peer: on one. Target: 1.6."""
+    """Fit on two threads; peer: on one."""
     for name in ("dense 100000x20x2", "dense 300000x50x5")[: 1 if quick else None]:
         for setting, one in {
             "SAMME, depth 1": AdaBoostSAMME(),

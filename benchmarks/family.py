@@ -32,7 +32,7 @@ CLASS_SETS = ("drybean", "bank", "uci/pendigits", "uci/segment", "dense 5000x20x
 
 
 def usual_call(quick: bool) -> Iterator[Result]:
-    """AdaBoostClassifier(DecisionTreeClassifier(max_depth=d)); peer: scikit-learn. Target: 30."""
+    """AdaBoostClassifier(DecisionTreeClassifier(max_depth=d)); peer: scikit-learn."""
     for name in CLASS_SETS[: 1 if quick else None]:
         for depth in (1, 2, 3, 7):
             ours, peer = (
@@ -78,7 +78,7 @@ def _race_per_round(name: str, data: Problem, ours: Any, peer: Any) -> Result:
 
 
 def regressor(quick: bool) -> Iterator[Result]:
-    """AdaBoostRegressor at its defaults; peer: scikit-learn. Accuracy is R2. Target: 20."""
+    """AdaBoostRegressor at its defaults; peer: scikit-learn. Accuracy is R2."""
     for name, X, y in _tables("regression", quick):
         X, X_test, y, y_test = train_test_split(X, y.to_numpy(float), random_state=0)
         ours, peer = AdaBoostRegressor(random_state=0), ensemble.AdaBoostRegressor(random_state=0)
@@ -86,7 +86,7 @@ def regressor(quick: bool) -> Iterator[Result]:
 
 
 def rusboost(quick: bool) -> Iterator[Result]:
-    """RUSBoost at learning rate 0.1; peer: imbalanced-learn. Accuracy is the AUC. Target: 20."""
+    """RUSBoost at learning rate 0.1; peer: imbalanced-learn. Accuracy is the AUC."""
     from imblearn.ensemble import RUSBoostClassifier
 
     sets = []
@@ -105,7 +105,7 @@ def rusboost(quick: bool) -> Iterator[Result]:
 
 
 def samme_r(quick: bool) -> Iterator[Result]:
-    """RealAdaBoost for 50 rounds; peer: scikit-learn 1.5's SAMME.R. Target: 20."""
+    """RealAdaBoost for 50 rounds; peer: scikit-learn 1.5's SAMME.R."""
     if not (python := os.environ.get("PEERS_PYTHON")):
         raise Unavailable("set PEERS_PYTHON to a Python with benchmarks/peers.txt installed")
     for name in CLASS_SETS[: 1 if quick else None]:
@@ -119,7 +119,7 @@ def samme_r(quick: bool) -> Iterator[Result]:
 
 
 def logitboost(quick: bool) -> Iterator[Result]:
-    """LogitBoost and GentleBoost over 50 rounds of stumps; peer: Weka's LogitBoost. Target: 20.
+    """LogitBoost and GentleBoost over 50 rounds of stumps; peer: Weka's LogitBoost.
 
     Weka has no GentleBoost. Its LogitBoost fits the same kind of stumps, and stands in for it.
     """

@@ -33,7 +33,7 @@ def _write_arff(path: Path, X: np.ndarray, y: np.ndarray, sizes: tuple[int, ...]
 
 
 def weka(quick: bool) -> Iterator[Result]:
-    """C4.5 and 10 boosted C4.5 trees; peer: Weka's J48 and AdaBoostM1, warmed up. Target: 15."""
+    """C4.5 and 10 boosted C4.5 trees; peer: Weka's J48 and AdaBoostM1, warmed up."""
     jar = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
     if not (jar.exists() and shutil.which("javac")):
         raise Unavailable("Weka or a JDK is missing: install Debian's weka, or set WEKA_JAR")

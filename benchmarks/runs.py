@@ -24,7 +24,7 @@ def call(*command: Any, **environment: str) -> None:
 
 
 def whole_run(quick: bool) -> Iterator[Result]:
-    """The Dry Bean table with nothing cached; peer: benchmarks/plain_drybean.py. Target: 5."""
+    """The Dry Bean table with nothing cached; peer: benchmarks/plain_drybean.py."""
     (name,) = catalog("drybean").files
     folders = (Path(os.environ.get("ADABOOST_BENCH_DATA", cache_folder())), cache_folder())
     path = next(found for folder in folders for found in folder.rglob(name))
@@ -43,7 +43,7 @@ def whole_run(quick: bool) -> Iterator[Result]:
 
 
 def waiting(quick: bool) -> Iterator[Result]:
-    """What a user waits for; peer: the most that we allow. Target: 1."""
+    """What a user waits for; peer: the most that we allow."""
     yield Result("-", "--help", *in_turn(lambda: call(COMMAND, "--help")), 0.3)
     with TemporaryDirectory() as out:
         run = (COMMAND, "run", "drybean", "--out", out)
@@ -58,7 +58,7 @@ def waiting(quick: bool) -> Iterator[Result]:
 
 
 def many_fits(quick: bool) -> Iterator[Result]:
-    """Milliseconds a fit of a trivial model, on one core; peer: the most we allow. Target: 1."""
+    """Milliseconds a fit of a trivial model, on one core; peer: the most we allow."""
     for n_fits in (1_000,) if quick else (1_000, 10_000):
         with TemporaryDirectory() as folder:
             config = Path(folder, "many.yaml")

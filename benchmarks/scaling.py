@@ -40,7 +40,7 @@ def _tenfold(quick: bool) -> Iterator[tuple[str, list[tuple[Any, Problem]]]]:
 
 
 def time_growth(quick: bool) -> Iterator[Result]:
-    """Seconds of a fit; peer: a job ten times the size. Target: at most 12."""
+    """Seconds of a fit; peer: a job ten times the size."""
     for setting, ((small, few), (large, many)) in _tenfold(quick):
         warm_up(small, few.X, few.y)
         times = in_turn(lambda: small.fit(few.X, few.y), lambda: large.fit(many.X, many.y))
@@ -48,14 +48,14 @@ def time_growth(quick: bool) -> Iterator[Result]:
 
 
 def memory_growth(quick: bool) -> Iterator[Result]:
-    """Peak MB of a fit; peer: a job ten times the size. Target: at most 11."""
+    """Peak MB of a fit; peer: a job ten times the size."""
     for setting, jobs in _tenfold(quick):
         warm_up(jobs[0][0], jobs[0][1].X, jobs[0][1].y)
         yield Result("generated", setting, *(peak_megabytes(*job) for job in jobs))
 
 
 def memory(quick: bool) -> Iterator[Result]:
-    """Peak MB of a fit on top of its input; peer: the input. Target: at least 0.5."""
+    """Peak MB of a fit on top of its input; peer: the input."""
     name = "dense 100000x50x2" if quick else "dense 1000000x50x2"
     data = problem(name)
     for model in (

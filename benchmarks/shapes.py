@@ -41,7 +41,7 @@ def _tables(quick: bool) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
 
 
 def large_fits(quick: bool) -> Iterator[Result]:
-    """One fit of AutoBoost; peer: LightGBM, for labels one each. Target: 0.5."""
+    """One fit of AutoBoost; peer: LightGBM, for labels one each."""
     from lightgbm import LGBMClassifier
     from sklearn.multiclass import OneVsRestClassifier
 
@@ -56,7 +56,7 @@ def large_fits(quick: bool) -> Iterator[Result]:
 
 
 def auto_threads(quick: bool) -> Iterator[Result]:
-    """AutoBoost on two threads; peer: on one. Target: 1.6."""
+    """AutoBoost on two threads; peer: on one."""
     data = problem("dense 100000x20x2")
     fits = [partial(AutoBoost(random_state=0, n_jobs=n).fit, data.X, data.y) for n in (2, 1)]
     fits[0]()
@@ -64,7 +64,7 @@ def auto_threads(quick: bool) -> Iterator[Result]:
 
 
 def default_runs(quick: bool) -> Iterator[Result]:
-    """`run DATA --target` on all cores; peer: 3 times AutoBoost's five fits plus 5 s. Target: 1."""
+    """`run DATA --target` on all cores; peer: 3 times AutoBoost's five fits plus 5 s."""
 
     def timed(name: str, path: Path, targets: list[str]) -> Result:
         with TemporaryDirectory() as out:

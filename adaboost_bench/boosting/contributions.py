@@ -38,3 +38,12 @@ def contributions(model: Any, X: Any) -> np.ndarray:
     if not np.allclose(parts.sum(axis=1), scores, 1e-6, 1e-9 * np.abs(parts).max()):
         raise ValueError(f"The scores of {name} are not a sum over its trees, so cannot be split.")
     return parts
+
+
+def shared_out(values: np.ndarray, credit: Any) -> np.ndarray:
+    """Pass on (n_rows, n_columns, ...) contributions by sparse (n_owners, n_columns) shares.
+
+    Returns (n_rows, n_owners, n_outputs).
+    """
+    shared = credit @ values.swapaxes(0, 1).reshape(values.shape[1], -1)
+    return shared.reshape(len(shared), len(values), -1).swapaxes(0, 1)

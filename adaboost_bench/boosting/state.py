@@ -30,7 +30,7 @@ from adaboost_bench.trees.c45 import C45Tree, ValueCounts
 
 def export_state(estimator: Any) -> tuple[Header, Arrays]:
     """Raise ValueError for anything but our estimators over our trees."""
-    header = _describe(estimator)
+    header = _describe(estimator, is_fitted=True)
     check_is_fitted(estimator)
     header["schema"] = _export_schema(estimator._schema)
     header["feature_names"] = list(getattr(estimator, "feature_names_in_", [])) or None
@@ -101,12 +101,15 @@ def _our_classes(base: Any = Fittable) -> dict[str, Any]:
     return found
 
 
-def _describe(estimator: Any) -> Header:
+def _describe(estimator: Any, is_fitted: bool = False) -> Header:
+    """A fitted model keeps the parameters that its predictions depend on, even if set anew."""
     name = type(estimator).__name__
     if _our_classes().get(name) is not type(estimator):
         raise ValueError(f"{name} is not an adaboost-bench estimator, and only those can be saved")
-    parameters = {key: _plain(value) for key, value in estimator.get_params(deep=False).items()}
-    return {"class": name, "parameters": parameters}
+    parameters = estimator.get_params(deep=False)
+    if is_fitted:
+        parameters |= getattr(estimator, "_fitted_with", {})
+    return {"class": name, "parameters": {key: _plain(value) for key, value in parameters.items()}}
 
 
 def _plain(value: Any) -> Any:

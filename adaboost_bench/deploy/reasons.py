@@ -30,6 +30,8 @@ def credit_matrix(encoder: Encoder) -> sparse.csr_array:
 
 def contributions_by_class(fitted: Fitted, credit: sparse.csr_array, X: Any) -> np.ndarray:
     """(n_rows, n_own_columns + 1, n_classes). Of two classes, each gets the lead over the other."""
+    from adaboost_bench.boosting.contributions import shared_out
+
     if not fitted.offers("contributions"):
         raise InputError(
             "reasons need a sum of binary trees, which C4.5 and `multilabel: pt5` are not. "
@@ -45,10 +47,7 @@ def contributions_by_class(fitted: Fitted, credit: sparse.csr_array, X: Any) -> 
             raise InputError(str(error)) from None
         if values is None:
             values = np.zeros((len(own), credit.shape[0], fitted.n_classes))
-        shared = (credit @ own.swapaxes(0, 1).reshape(own.shape[1], -1)).reshape(
-            credit.shape[0], len(own), -1
-        )
-        shared = shared.swapaxes(0, 1)
+        shared = shared_out(own, credit)
         if fitted.is_multilabel:
             values[:, :, [label] if fitted.per_label else slice(None)] = shared
         else:

@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
 from adaboost_bench import AdaBoostClassifier, LogitBoost
+from adaboost_bench.boosting import export_state, restore_state
 
 y = np.arange(60) % 3
 X = np.random.default_rng(0).normal(y[:, None], size=(60, 2))
@@ -16,7 +17,7 @@ def test_set_params_leaves_the_fitted_model_alone():
     model = AdaBoostClassifier(n_estimators=4).fit(X, y)
     before = model.predict_proba(X)
     model.set_params(estimator=LogisticRegression(), n_estimators=9, algorithm="SAMME.R")
-    for each in (model, model.truncated(4)):
+    for each in (model, model.truncated(4), restore_state(*export_state(model))):
         np.testing.assert_array_equal(each.predict_proba(X), before)
         assert each.estimator_weights_.shape == (4,)
         assert type(each.estimator_) is type(each.estimators_[0]) is DecisionTreeClassifier

@@ -24,8 +24,8 @@ from adaboost_bench.sklearn_private import Interval, StrOptions
 class AutoBoost(InnerSplitMixin, Estimator):
     """The recommended model, for classes and label sets: no tuning, calibrated probabilities.
 
-    It is a committee of LogitBoost models (Friedman, Hastie and Tibshirani 2000) that each hold out
-    a fold of the training rows. Those rows choose the number of rounds and calibrate the scores.
+    It blends committees of LogitBoost models (Friedman, Hastie and Tibshirani 2000) that each hold
+    out a fold of the training rows. Those rows choose the rounds and calibrate the scores.
 
     Parameters
     ----------
@@ -44,9 +44,9 @@ class AutoBoost(InnerSplitMixin, Estimator):
     Attributes
     ----------
     choices_ : dict
-        What the fit chose: `members`, `rounds`, `learning_rate`, how many `features` it reads
-        and `pairs` of them it added, the `tree_weight` and `linear_weight` of the blend, and for
-        label sets the `threshold`.
+        What the fit chose: `members`, `rounds`, `learning_rate`, how many `features` it reads,
+        how many `pairs` and `projections` of them it added, the blend's `tree_weight` (of which
+        `oblivious_weight` is a part) and `linear_weight`, and for label sets the `threshold`.
     threshold_ : float
         The score, as log-odds, above which the second class or a label is predicted.
     feature_importances_ : ndarray
@@ -134,7 +134,7 @@ class AutoBoost(InnerSplitMixin, Estimator):
 
         Returns (n_rows, n_features + 1) for two classes, and otherwise a third axis for the classes
         or labels. They are the exact Shapley values of the model's columns. A column that is made
-        of two features is shared between them.
+        of several features is shared between them.
         """
         X = self._read_features(X)
         values = self._scorer.contributions(X)

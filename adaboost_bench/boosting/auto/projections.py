@@ -42,8 +42,10 @@ def find_projections(
     weights = np.vstack([_principal_axes(correlations), directions[directions.any(axis=1)]])
     if not len(weights):
         return []
+    weights /= np.linalg.norm(weights, axis=1, keepdims=True)
     sums = weights @ values
-    edges = find_edges(sums, N_BINS)
+    # No edge may part sums that are equal but for rounding, which varies with the batch of rows.
+    edges = find_edges(sums.round(7), N_BINS)
     block = Projections(features, frame, weights, edges)
     data, ones = Binned(to_bins(sums, edges), count_bins(edges)), np.ones(len(weights))
     return [ColumnSet([block], data, GAIN * ones / ones.size, ones)]

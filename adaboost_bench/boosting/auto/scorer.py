@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from adaboost_bench.boosting.auto.blocks import Block, Formulas, Lookup, Projections
+from adaboost_bench.boosting.contributions import shared_out
 from adaboost_bench.boosting.saved_rounds import Arrays, arrays_of
 from adaboost_bench.trees.binary.predictor import Forest
 from adaboost_bench.trees.binary.shapley import shapley_values
@@ -55,8 +56,7 @@ class Scorer:
             values = shapley_values(self.forest, bins, np.ones(self.trees.sizes.size), n_outputs)
             values[:, :n_linear] += (bins[:, :n_linear] - self.centres)[:, :, None] * self.slopes.T
             values[:, -1] += self.intercepts
-            shared = credit @ values.swapaxes(0, 1).reshape(values.shape[1], -1)
-            parts.append(shared.reshape(-1, len(bins), n_outputs).swapaxes(0, 1))
+            parts.append(shared_out(values, credit))
         return np.concatenate(parts)
 
     def credit(self, n_features: int) -> sparse.csr_array:
