@@ -34,7 +34,7 @@ def test_coming_from_scikit_learn(capsys):
 
 def test_autoboost(capsys):
     exec(code("autoboost", "python"), {})
-    assert re.match(r"(0\.9\d+|1\.0) \{'members': 8", capsys.readouterr().out)
+    assert re.match(r"(0\.9\d+|1\.0) \{'members': 16", capsys.readouterr().out)
 
 
 def test_the_cautious_booster_caps_its_votes(boosters):

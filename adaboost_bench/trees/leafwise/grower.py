@@ -36,7 +36,7 @@ def grow_tree(space: Arena, growth: Growth, seed: int, lanes: tuple) -> int:
     unit = f32(min(2.0**30 / bound, 2.0**24))
     write_sums(space, space.rows[1, :n_drawn], unit, lanes)
     draw_columns(space, mix(seed + 1), len(lanes))
-    shift = np.int64(mix(seed - 1) & 255)
+    shift = signed(mix(seed - 1) & 255)
     gather_bins(space, space.rows[1, :n_drawn], shift)
     for place in range(n_drawn):
         space.rows[0, place] = place

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, overload
+from numba import extending, types
+from numba.extending import overload
 
 ROWS_AT_ONCE, EDGES_AT_ONCE = 64, 16
+# Callers leave out an intrinsic's first parameter, which its declared type does not know.
+intrinsic: Any = extending.intrinsic
 
 
 def add_sums(target: np.ndarray, to: Any, source: np.ndarray, start: Any, lanes: tuple) -> None:
