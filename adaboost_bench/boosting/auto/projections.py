@@ -37,18 +37,38 @@ def find_projections(
     values = standardised(values[varies], frame)
     sample = values.take(rows, 1)
     correlations = sample @ sample.T / rows.size
-    ridge = (0.003 + 2 * features.size / rows.size) * np.eye(features.size)
-    directions = np.linalg.solve(correlations + ridge, sample @ problem.residuals(rows).T).T
-    weights = np.vstack([_principal_axes(correlations), directions[directions.any(axis=1)]])
+    axes = _principal_axes(correlations)
+    directions = _discriminants(sample, correlations, problem.rows(rows))
+    weights = np.vstack([axes, directions[-1]])
     if not len(weights):
         return []
-    weights /= np.linalg.norm(weights, axis=1, keepdims=True)
+    # As with a target statistic, a training row's sum must not depend on the labels of its block.
     sums = weights @ values
+    block_of, _ = problem.folds.blocks()
+    for index, own in enumerate(directions[:-1]):
+        inside = np.flatnonzero(block_of == index)
+        sums[len(axes) :, inside] = own @ values.take(inside, 1)
     # No edge may part sums that are equal but for rounding, which varies with the batch of rows.
     edges = find_edges(sums.round(7), N_BINS)
     block = Projections(features, frame, weights, edges)
     data, ones = Binned(to_bins(sums, edges), count_bins(edges)), np.ones(len(weights))
     return [ColumnSet([block], data, GAIN * ones / ones.size, ones)]
+
+
+def _discriminants(values: np.ndarray, correlations: np.ndarray, problem: Problem) -> np.ndarray:
+    """(n_blocks + 1, n_directions, n_features) of length 1, for each block and last for new rows.
+
+    A direction is 0 for a block that may see no row of its class.
+    """
+    (block_of, sees), targets = problem.folds.blocks(), problem.targets
+    ridge = (0.003 + 2 * len(values) / block_of.size) * np.eye(len(values))
+    moments = [
+        values @ ((targets.T - targets @ seen / (seen.sum() or 1)) * seen[:, None])
+        for seen in sees[:, block_of] * problem.weights
+    ]
+    directions = np.linalg.solve(correlations + ridge, moments).swapaxes(1, 2)
+    lengths = np.linalg.norm(directions, axis=2, keepdims=True)
+    return (directions / np.where(lengths, lengths, 1))[:, lengths[-1, :, 0] > 0]
 
 
 def _frame(values: np.ndarray) -> np.ndarray:

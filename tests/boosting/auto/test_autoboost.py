@@ -103,10 +103,11 @@ def test_it_finds_a_few_useful_columns_among_thousands(power):
     assert fit(X[:700], y[:700]).score(X[700:], y[700:]) > 0.8
 
 
-def test_groups_keep_it_from_trusting_what_it_has_memorised():
+@pytest.mark.parametrize(("n_groups", "n_columns"), [(200, 5), (60, 60)])
+def test_groups_keep_it_from_trusting_what_it_has_memorised(n_groups, n_columns):
     rng = np.random.default_rng(0)
-    X, groups = rng.normal(size=(400, 5)), np.arange(1200) // 6
-    y = rng.integers(0, 2, 200)[groups]
+    X, groups = rng.normal(size=(400, n_columns)), np.arange(1200) % n_groups
+    y = groups % 2
     doubts = [
         np.abs(fit(X[groups], y, groups=given).predict_proba(X[200:])[:, 1] - 0.5).mean()
         for given in (groups, None)

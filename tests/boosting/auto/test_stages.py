@@ -105,7 +105,27 @@ def test_projections_follow_the_principal_axes_and_the_discriminant():
     np.testing.assert_allclose(np.abs(weights[:3, :3] @ axes.T), np.eye(3), atol=0.03)
     [direction] = LinearDiscriminantAnalysis().fit(standard, y).coef_
     assert np.corrcoef(weights[3], direction)[0, 1] > 0.999
-    np.testing.assert_array_equal(found.blocks[0].bins(X), found.data.bins)
+    for_new_rows = found.blocks[0].bins(X)
+    np.testing.assert_array_equal(for_new_rows[:3], found.data.bins[:3])
+    assert np.corrcoef(for_new_rows[3], found.data.bins[3])[0, 1] > 0.99
+
+
+@pytest.mark.parametrize("kind", ["groups", "order"])
+def test_a_discriminant_never_sees_its_own_group_nor_the_future(kind):
+    rng = np.random.default_rng(0)
+    X, units, y = rng.normal(size=(200, 30)), np.arange(200) // 20, rng.integers(0, 2, 200)
+    problem, own = problem_of(y, **{kind: units}), units == 6
+    hidden = own if kind == "groups" else units >= 6
+
+    def sums(labels):
+        changed = problem._replace(targets=labels[None])
+        [found] = find_projections(X, np.arange(30), changed, np.random.default_rng(0))
+        return found.data.bins[-1].astype(int)
+
+    # The edges of the bins may move, but no two of the unit's rows may change places.
+    before, after = sums(y), sums(y ^ hidden)
+    agreement = (before[:, None] - before) * (after[:, None] - after)
+    assert agreement[np.ix_(own, own)].min() == 0 > agreement.min()
 
 
 @pytest.mark.filterwarnings("error")
