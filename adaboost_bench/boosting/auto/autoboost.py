@@ -94,7 +94,13 @@ class AutoBoost(InnerSplitMixin, Estimator):
         with ThreadPoolExecutor(threads := thread_count(self.n_jobs)) as pool:
             each: Any = map if threads == 1 else pool.map
             fitted = fit_stages(
-                training.X, schema.n_values, problem, self._plan(problem), rng, each
+                training.X,
+                schema.n_values,
+                training.groups,
+                problem,
+                self._plan(problem),
+                rng,
+                each,
             )
 
         self._scorer, self.choices_, threshold = fitted.scorer, fitted.choices, self.threshold

@@ -64,7 +64,7 @@ class Problem(NamedTuple):
     """What the stages fit.
 
     targets : (n_outputs, n_rows) uint8, 0 or 1.
-    weights : (n_rows,) float32, averaging 1.
+    weights : (n_rows,) float32, averaging 1 if the rows are independent and less if they are not.
     exclusive : the outputs are classes that share a softmax.
     """
 
@@ -81,7 +81,7 @@ class Problem(NamedTuple):
 
     def residuals(self, rows: np.ndarray) -> np.ndarray:
         """How far some rows' targets lie from the means of all, weighted."""
-        means = (self.targets @ self.weights / self.weights.size)[:, None]
+        means = (self.targets @ self.weights / self.weights.sum())[:, None]
         return (self.targets.take(rows, 1) - means) * self.weights[rows]
 
     def rows(self, chosen: np.ndarray) -> "Problem":

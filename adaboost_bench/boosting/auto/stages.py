@@ -9,6 +9,7 @@ from adaboost_bench.boosting.auto.blocks import Projections
 from adaboost_bench.boosting.auto.calibration import blend
 from adaboost_bench.boosting.auto.columns import ColumnSet, first_columns
 from adaboost_bench.boosting.auto.committee import HEAD_START, Committee, Mapper, fit_committee
+from adaboost_bench.boosting.auto.design_effect import design_effect
 from adaboost_bench.boosting.auto.folds import N_FOLDS, Problem
 from adaboost_bench.boosting.auto.linear import L2, N_STEPS, LinearModel, fit_linear
 from adaboost_bench.boosting.auto.pairs import find_pairs
@@ -61,6 +62,7 @@ class StageResults(NamedTuple):
 def fit_stages(
     X: Matrix,
     n_values: np.ndarray,
+    groups: np.ndarray | None,
     problem: Problem,
     plan: StagePlan,
     rng: np.random.Generator,
@@ -68,6 +70,8 @@ def fit_stages(
 ) -> StageResults:
     """`each` maps a function over items, perhaps on threads."""
     columns = first_columns(X, n_values, problem, plan.target_statistics)
+    rows_a_case = design_effect(columns.data.bins, problem.targets, groups)
+    problem = problem._replace(weights=problem.weights / rows_a_case)
     n_steps, l2 = (N_STEPS, L2) if _shares_trees(problem) else (STEPS_PER_LABEL, L2_PER_LABEL)
     linear = fit_linear(columns.data.bins, problem, n_steps * plan.linear, l2)
     growth = Growth(MOST_RATE, row_share=min(0.4, MOST_SAMPLED_ROWS / X.shape[0]))

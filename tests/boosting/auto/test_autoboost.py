@@ -103,7 +103,7 @@ def test_it_finds_a_few_useful_columns_among_thousands(power):
     assert fit(X[:700], y[:700]).score(X[700:], y[700:]) > 0.8
 
 
-@pytest.mark.parametrize(("n_groups", "n_columns"), [(200, 5), (60, 60)])
+@pytest.mark.parametrize(("n_groups", "n_columns"), [(200, 5), (60, 60), (20, 300)])
 def test_groups_keep_it_from_trusting_what_it_has_memorised(n_groups, n_columns):
     rng = np.random.default_rng(0)
     X, groups = rng.normal(size=(400, n_columns)), np.arange(1200) % n_groups

@@ -10,6 +10,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 
 from adaboost_bench.boosting.auto.calibration import blend, label_threshold
+from adaboost_bench.boosting.auto.design_effect import design_effect
 from adaboost_bench.boosting.auto.folds import N_FOLDS, Folds, Problem
 from adaboost_bench.boosting.auto.linear import fit_linear
 from adaboost_bench.boosting.auto.logistic import LogisticWeights
@@ -51,6 +52,34 @@ def test_a_target_statistic_never_sees_its_own_group_nor_the_future(kind):
     before, after = statistics(y), statistics(y ^ hidden)
     np.testing.assert_array_equal(before[own], after[own])
     assert (before != after).any()
+
+
+@given(st.integers(0, 999), st.integers(1, 9))
+def test_copies_of_a_row_count_as_one_row(seed, n_copies):
+    rng = np.random.default_rng(seed)
+    bins, targets = rng.integers(0, 255, (3, 40), np.uint8), np.array([np.arange(40) % 2], np.uint8)
+    groups = rng.permutation(np.arange(40).repeat(n_copies))
+    found = design_effect(bins[:, groups], targets[:, groups], 2 * groups)
+    assert found == pytest.approx(n_copies)
+
+
+@pytest.mark.parametrize(("of_column", "of_target"), [(0.5, 0.8), (0, 1), (1, 0)])
+def test_the_design_effect_is_how_much_groups_raise_a_slopes_variance(of_column, of_target):
+    rng, groups = np.random.default_rng(0), np.arange(4000) // 10
+
+    def draw(correlation):
+        shared, own = rng.normal(size=(1000, 400))[:, groups], rng.normal(size=(1000, 4000))
+        return correlation**0.5 * shared + (1 - correlation) ** 0.5 * own
+
+    x, y = draw(of_column), draw(of_target)
+    inflation = (x * y).mean(axis=1).var() * groups.size
+    assert design_effect(x, y, groups) == pytest.approx(inflation, rel=0.15)
+
+
+def test_one_large_group_does_not_discount_the_other_rows():
+    groups = np.maximum(np.arange(1000), 200)
+    values = np.random.default_rng(0).integers(0, 2, (4, 1000))[:, groups]
+    assert 1.2 < design_effect(values[1:], values[:1], groups) <= 1000 / 800
 
 
 @pytest.mark.parametrize("n_outputs", [1, 4])
