@@ -143,9 +143,15 @@ def tabular() -> None:
 
 
 def ablation() -> None:
-    """AutoBoost without each stage, over the whole of it, on the sets that it was tuned on."""
-    data = {name: parts for name, parts in splits().items() if name not in HELD_OUT}
-    _warm_up("autoboost", data)
+    """AutoBoost without each stage, over the whole of it, on the rows that it was tuned on."""
+    whole_sets = {name: parts for name, parts in splits().items() if name not in HELD_OUT}
+    _warm_up("autoboost", whole_sets)
+    # On one split, chance moves a mean by as much as a small stage does.
+    data = {
+        (name, seed): train_test_split(X, y, test_size=0.25, stratify=y, random_state=seed)
+        for name, (X, _, y, _) in whole_sets.items()
+        for seed in range(4)
+    }
 
     def scores(**changes: Any) -> pd.DataFrame:
         class Changed(AutoBoost):
