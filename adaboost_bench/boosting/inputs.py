@@ -200,13 +200,18 @@ def encode_features(X: Any, categories: dict[int, pd.Index]) -> Matrix:
     X = _as_pandas(X)
     if categories or isinstance(X, pd.DataFrame):
         X = _frame_as_numbers(X if isinstance(X, pd.DataFrame) else pd.DataFrame(X), categories)
-    with np.errstate(invalid="ignore"):  # The check adds up all cells, which may overflow.
-        X = check_array(
-            X, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan", input_name="X"
-        )
+    if not _is_plain(X):
+        with np.errstate(invalid="ignore"):  # The check adds up all cells, which may overflow.
+            X = check_array(X, "csr", dtype=float, ensure_all_finite="allow-nan", input_name="X")
     if sparse.issparse(X):
         return sparse.csr_array(X)
     return X if X.flags.forc else np.ascontiguousarray(X)
+
+
+def _is_plain(X: Any) -> bool:
+    """scikit-learn's check would return it as it is, and take as long as a small prediction."""
+    is_matrix = type(X) is np.ndarray and X.dtype == float and X.ndim == 2
+    return is_matrix and 0 < X.size <= 2**20 and not np.isinf(X).any()
 
 
 def _as_pandas(X: Any) -> Any:
@@ -228,6 +233,9 @@ def _frame_as_numbers(X: pd.DataFrame, categories: dict[int, pd.Index]) -> Any:
             if np.isnan(matrix[:, position]).all():
                 _check_same_kind(name, cells, categories[position])
             continue
+        if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biuf":
+            matrix[:, position] = cells.values
+            continue
         try:
             if cells.dtype.kind not in "biuf":  # Objects, such as decimals.
                 cells = cells.astype(object).where(cells.notna(), np.nan)
@@ -242,8 +250,10 @@ def _frame_as_numbers(X: pd.DataFrame, categories: dict[int, pd.Index]) -> Any:
 
 def _indices(cells: Any, values: pd.Index) -> np.ndarray:
     if isinstance(cells.dtype, pd.CategoricalDtype):
+        own = cells.dtype.categories
+        found = np.arange(own.size) if own is values else _indices(own, values)
         # Code -1, for a missing cell, finds the last.
-        return np.append(_indices(cells.dtype.categories, values), np.nan).take(cells.array.codes)
+        return np.append(found, np.nan).take(cells.array.codes)
     indices = values.get_indexer(cells)
     return np.where(indices < 0, np.nan, indices)
 

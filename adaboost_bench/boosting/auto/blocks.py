@@ -87,8 +87,19 @@ class Lookup:
         return np.tile(self.features[[0, -1]], (len(self.table), 1))
 
     def bins(self, X: Matrix) -> np.ndarray:
+        keys = keys_of(X, self.features)
+        if self.features.size == 1:
+            return self._table_by_key.take(keys, axis=1, mode="clip")
+        return self._look_up(keys)
+
+    def _look_up(self, keys: np.ndarray) -> np.ndarray:
         # A key that is not found has the place -1.
-        return self.table.take(self._index.get_indexer(keys_of(X, self.features)), axis=1)
+        return self.table.take(self._index.get_indexer(keys), axis=1)
+
+    @cached_property
+    def _table_by_key(self) -> np.ndarray:
+        """One feature's keys are small enough to be places, which is quicker than hashing."""
+        return self._look_up(np.arange(self.keys.max(initial=0) + 2))
 
     @cached_property
     def _index(self) -> pd.Index:
@@ -102,6 +113,7 @@ class Lookup:
             and self.table.shape[1:] == (len(self.keys) + 1,)
             and self._index.is_unique
             and bool(self.features.min() >= 0 and n_values[self.features].all())
+            and (self.features.size == 2 or bool((self.keys <= n_values[self.features]).all()))
         )
 
 

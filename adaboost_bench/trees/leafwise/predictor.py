@@ -69,13 +69,14 @@ class SplitForest:
 
     def add_votes(self, bins: np.ndarray, scores: np.ndarray) -> None:
         """bins : (n_columns, n_rows). scores : (n_outputs, n_rows) float64."""
-        nodes = np.empty((4, min(CACHED_ROWS, bins.shape[1])), np.uint8)
+        n_rows, bins = bins.shape[1], _padded(bins)
+        nodes = aligned_zeros(4, min(CACHED_ROWS, bins.shape[1]), dtype=np.uint8)
         trees = self.sizes, self.outputs, self.splits.view(SPLIT), self._table
         if len(self.values) == 1:
-            add_votes(*trees, bins, nodes, scores)
+            add_votes(*trees, bins, n_rows, nodes, scores)
             return
-        by_row = np.zeros((bins.shape[1], self._table.shape[1]))
-        add_votes(*trees, bins, nodes, by_row)
+        by_row = np.zeros((n_rows, self._table.shape[1]))
+        add_votes(*trees, bins, n_rows, nodes, by_row)
         scores += by_row.T[: len(scores)]
 
     @cached_property
@@ -140,6 +141,14 @@ class SplitForest:
             raise ValueError("the trees' arrays do not fit together")
 
 
+def _padded(bins: np.ndarray) -> np.ndarray:
+    """Add rows until each column fills whole cache lines, so that no vector straddles two."""
+    n_rows = -(-bins.shape[1] // ROWS_AT_ONCE) * ROWS_AT_ONCE
+    padded = aligned_zeros(len(bins), n_rows, dtype=np.uint8)
+    padded[:, : bins.shape[1]] = bins
+    return padded
+
+
 @inlined
 def find_nodes(splits: np.ndarray, bins: np.ndarray, first_row: int, nodes: np.ndarray) -> None:
     """Write the leaf that each row reaches, from `first_row` on."""
@@ -177,6 +186,7 @@ def add_votes(
     splits: np.ndarray,
     table: np.ndarray,
     bins: np.ndarray,
+    n_real_rows: int,
     nodes: np.ndarray,
     votes: np.ndarray,
 ) -> None:
@@ -185,14 +195,15 @@ def add_votes(
     Four trees vote in each pass over the rows. The table's last row holds zeros, for a lacking one.
     """
     for first_row in range(0, bins.shape[1], CACHED_ROWS):
-        n_rows, first_split, tree = min(CACHED_ROWS, bins.shape[1] - first_row), 0, 0
+        n_padded = min(CACHED_ROWS, bins.shape[1] - first_row)
+        n_rows, first_split, tree = min(n_padded, n_real_rows - first_row), 0, 0
         while tree < sizes.size:
             output, starts = outputs[tree], (0, 0, 0, 0)
             for turn in range(4):
                 size, start = 0, len(table) - 1
                 if tree < sizes.size and outputs[tree] == output:
                     size, start, tree = sizes[tree], 2 * first_split + tree, tree + 1
-                find_nodes(splits[first_split:][:size], bins, first_row, nodes[turn, :n_rows])
+                find_nodes(splits[first_split:][:size], bins, first_row, nodes[turn, :n_padded])
                 first_split, starts = first_split + size, (starts[1], starts[2], starts[3], start)
             a, b, c, d = (
                 table[starts[0] :],
