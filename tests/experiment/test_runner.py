@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.datasets import load_wine
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import f1_score
@@ -120,8 +121,9 @@ def test_classes_rarer_than_the_folds_cost_one_notice(real_data):
     assert not results.failures
     assert len(results.notices) == 1 and "too few rows" in results.notices[0]
     # Probability columns that had slipped would rank the training rows no better than chance.
+    least = min(values(results, "decision_tree", "train", "roc_auc"))
     # With missing values, the trees of scikit-learn 1.7 stop short of a perfect fit.
-    assert min(values(results, "decision_tree", "train", "roc_auc")) > 0.9
+    assert least > 0.9 if sklearn.__version__.startswith("1.7.") else least == 1
     confusion = np.array(results.fits[0].diagnostics.confusion)
     assert confusion.shape == (24, 24)
     assert confusion.trace() / confusion.sum() == values(results, "decision_tree")[0]
